@@ -1,0 +1,139 @@
+"""Everything that decides a run, as one frozen record shared by the CLI, the app and stored runs."""
+
+from difflib import get_close_matches
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from gdmfn.errors import UserError
+
+Preset = Literal["auto", "dmfn"]
+Split = Literal["kfold", "group"]
+Rule = Literal["paper", "anchored"]
+Normalisation = Literal["none", "row", "symmetric"]
+
+
+class Smoothing(BaseModel):
+    """One way to run the mean-field layers. The defaults are the paper's."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    rule: Rule = "paper"
+    coupling: float = 0.05
+    layers: int = 5
+    normalise: Normalisation = "none"
+    damp_prolific: bool = False
+    clamp: bool = False
+
+
+PAPER_SMOOTHING = Smoothing()
+
+PRESET_VIEWS: dict[Preset, tuple[str, ...]] = {
+    "auto": ("words", "characters", "sentence", "tfidf", "users", "profiles", "timeseries"),
+    "dmfn": ("tfidf", "word2vec", "node2vec", "timeseries"),
+}
+# Where a preset differs from the defaults below, which are those of `auto`.
+_PRESET_VALUES: dict[str, dict[str, Any]] = {
+    "dmfn": {
+        "members": 1,
+        "dropout": 0.9,
+        "view_dropout": 0.0,
+        "linear_paths": False,
+        "balance_classes": False,
+        "patience": 20,
+        "batch_size": 128,
+        "vocabulary": 5000,
+        "through_layers": True,
+        **PAPER_SMOOTHING.model_dump(),
+    },
+}
+
+
+def _setting(default: Any, description: str, **bounds: Any) -> Any:
+    return Field(default, description=description, **bounds)
+
+
+class Settings(BaseModel):
+    """A preset and any departures from it. `None` leaves the choice to the data."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    preset: Preset = _setting("auto", "The recipe that the other settings start from.")
+    views: tuple[str, ...] | None = _setting(None, "Replaces the preset's views.", min_length=1)
+    split: Split | None = _setting(None, "Shuffled folds, or each event held out in turn.")
+    folds: int | None = _setting(None, "How many test folds.", ge=2, le=50)
+    seeds: int = _setting(1, "Repeats of the training, with seeds from 0.", ge=1, le=100)
+    device: str = _setting("auto", "auto takes CUDA, then Apple's MPS, then the CPU.")
+
+    vocabulary: int = _setting(50_000, "Most terms in a TF-IDF view.", ge=10, le=10**6)
+    encoder: str = _setting(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "The sentence view's model: a Hugging Face name or a local folder.",
+    )
+
+    members: int = _setting(5, "Networks a fold, each with its own validation part.", ge=1, le=20)
+    hidden: int = _setting(100, "Units in each hidden layer.", ge=1, le=2048)
+    linear_paths: bool = _setting(True, "Sparse views skip the hidden layers.")
+    balance_classes: bool = _setting(True, "Every class counts equally in the loss.")
+    dropout: float = _setting(0.5, "Share of hidden units dropped in training.", ge=0, lt=1)
+    view_dropout: float = _setting(0.3, "Chance that a view is hidden in training.", ge=0, lt=1)
+    learning_rate: float = _setting(0.001, "Adam's step size.", gt=0, le=1)
+    batch_size: int = _setting(256, "Most articles in a training step.", ge=1)
+    epochs: int = _setting(100, "Most passes over the training articles.", ge=1, le=10_000)
+    patience: int = _setting(5, "Epochs without a better validation loss before stopping.", ge=1)
+
+    rule: Rule | None = _setting(None, "paper compounds each layer; anchored restarts from 0.")
+    coupling: float | None = _setting(None, "λ: how hard neighbours pull.", ge=0, le=1e6)
+    layers: int | None = _setting(None, "T: how many mean-field layers.", ge=0, le=50)
+    normalise: Normalisation | None = _setting(None, "How edge weights are divided by degrees.")
+    damp_prolific: bool | None = _setting(None, "Users who touch many articles count less.")
+    clamp: bool | None = _setting(None, "Training articles pass on their label, not a belief.")
+    through_layers: bool = _setting(False, "Take the training loss after the mean-field layers.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _start_from_preset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return _PRESET_VALUES.get(str(values.get("preset")), {}) | values
+
+    @field_validator("views", mode="before")
+    @classmethod
+    def _split_names(cls, views: Any) -> Any:
+        if isinstance(views, str):
+            views = [name.strip() for name in views.split(",") if name.strip()]
+        return tuple(dict.fromkeys(views)) if isinstance(views, list | tuple) else views
+
+    @model_validator(mode="after")
+    def _check_layers(self) -> Self:
+        if self.through_layers and (self.fixed_smoothing is None or self.clamp):
+            raise ValueError(
+                "through_layers needs rule, coupling, layers, normalise and damp_prolific set, "
+                "and clamp=false. Set them, or set through_layers=false"
+            )
+        return self
+
+    @property
+    def pinned_smoothing(self) -> dict[str, Any]:
+        """The parts of the smoothing that are not left to validation."""
+        return self.model_dump(include=set(Smoothing.model_fields), exclude_none=True)
+
+    @property
+    def fixed_smoothing(self) -> Smoothing | None:
+        pinned = self.pinned_smoothing
+        return Smoothing(**pinned) if len(pinned) == len(Smoothing.model_fields) else None
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Settings from what a user typed, where `auto` stands for `None`."""
+        for name, value in values.items():
+            if name not in cls.model_fields:
+                known = get_close_matches(name, cls.model_fields) or list(cls.model_fields)
+                raise UserError(f"There is no setting '{name}'. Try: {', '.join(known)}.")
+            if value == "auto" and cls.model_fields[name].default is None:
+                values[name] = None
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            reason = fault["msg"].removeprefix("Value error, ")
+            subject = f"{fault['loc'][0]} cannot be '{fault['input']}'. " if fault["loc"] else ""
+            raise UserError(f"The setting {subject}{reason}.") from None
