@@ -1,0 +1,120 @@
+"""Typed values from cells as people write them: times, counts, yes or no, and ids."""
+
+import polars as pl
+
+from gdmfn.data.dataset import TIME, Columns
+from gdmfn.errors import UserError
+
+TWITTER_TIME = "%a %b %d %H:%M:%S %z %Y"
+_CLOCKS = [
+    " %H:%M:%S%.f%#z",
+    " %H:%M:%S%.f",
+    " %H:%M%#z",
+    " %H:%M",
+    " %I:%M:%S %p",
+    " %I:%M %p",
+    "",
+]
+_CLEAR_DATES = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%B %d, %Y", "%d %B %Y", "%a, %d %B %Y"]
+_CLEAR_DATES += ["%d-%B-%y", "%d-%B-%Y"]
+_DAY_FIRST = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y"]
+_MONTH_FIRST = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"]
+_DAY_OR_MONTH_FIRST = r"^\d\d?[/-]\d\d?[/-]\d"
+_SPREADSHEET_DAYS_TO_1970 = 25_569
+_YES_NO = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True)
+_YES_NO |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False)
+
+
+def typed(table: pl.DataFrame, columns: Columns, file: str, notes: list[str]) -> pl.DataFrame:
+    """Convert those of `columns` that the table has. Unreadable cells are emptied and reported."""
+    converted = []
+    for name in (name for name in table.columns if name in columns):
+        raw, kind = table[name], columns[name]
+        if raw.dtype.is_nested() or raw.dtype == pl.Binary:
+            raise UserError(f"In {file}, '{name}' holds {raw.dtype}. Save it as plain text.")
+        if kind == TIME:
+            values = _times(raw, file)
+        elif kind == pl.Float64:
+            values = _counts(raw)
+        elif kind == pl.Boolean:
+            text = _trimmed(raw).str.to_lowercase()
+            values = text.replace_strict(_YES_NO, default=None, return_dtype=pl.Boolean)
+        else:
+            values = _text(raw)
+        if len(unread := _trimmed(raw.filter(values.is_null())).drop_nulls()):
+            notes.append(
+                f"In {file}, left empty the '{name}' values that could not be read, "
+                f"such as '{unread[0][:40]}': {len(unread):,}."
+            )
+        converted.append(values.alias(name))
+    return pl.DataFrame(converted)
+
+
+def _text(values: pl.Series) -> pl.Series:
+    if values.dtype.is_float():
+        # A column of whole numbers turns to floats as soon as one cell is empty.
+        return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return values.cast(pl.String)
+
+
+def _trimmed(values: pl.Series) -> pl.Series:
+    return _text(values).str.strip_chars().replace("", None)
+
+
+def _counts(values: pl.Series) -> pl.Series:
+    if not values.dtype.is_numeric():
+        text = _trimmed(values)
+        grouped = text.str.contains(r"^\d{1,3}([,.'’\s]\d{3})+$").fill_null(False)
+        values = text.str.replace_all(r"\D", "").zip_with(grouped, text.str.replace(",", "."))
+    number = pl.first().cast(pl.Float64, strict=False)
+    return values.to_frame().select(pl.when(number.is_finite()).then(number)).to_series()
+
+
+def _times(values: pl.Series, file: str) -> pl.Series:
+    """Times in UTC; one that names no zone is taken as UTC."""
+    if values.dtype in (pl.Datetime, pl.Date):
+        return values.cast(TIME)
+    text = _trimmed(values).str.replace(r"(\d)T(\d)", "$1 $2").str.replace(r" (UTC|GMT)$", "")
+    times = _from_numbers(text.str.replace(",", ".").cast(pl.Float64, strict=False))
+    unclear = text.str.contains(_DAY_OR_MONTH_FIRST).fill_null(False)
+    times = times.fill_null(_parse(text.set(unclear | times.is_not_null(), None), _CLEAR_DATES))
+    if not unclear.any():
+        return times
+
+    text = text.set(~unclear, None)
+    day_first, month_first = _parse(text, _DAY_FIRST), _parse(text, _MONTH_FIRST)
+    only_day = (day_first.is_not_null() & month_first.is_null()).any()
+    only_month = (month_first.is_not_null() & day_first.is_null()).any()
+    if only_day == only_month and len(differ := day_first.ne_missing(month_first).arg_true()):
+        raise UserError(
+            f"In {file}, '{values.name}' has dates such as '{text[differ[0]]}' that do not show "
+            "whether the day or the month comes first. Write them as YYYY-MM-DD."
+        )
+    return times.fill_null(day_first if only_day else month_first)
+
+
+def _from_numbers(numbers: pl.Series) -> pl.Series:
+    """Unix seconds or milliseconds, a spreadsheet's day count, or YYYYMMDD, told apart by size."""
+    number = pl.first()
+    seconds = (
+        pl.when(number.is_between(1e11, 1e13))
+        .then(number / 1000)
+        .when(number.is_between(1e8, 1e10))
+        .then(number)
+        .when(number.is_between(_SPREADSHEET_DAYS_TO_1970, 70_000))
+        .then(((number - _SPREADSHEET_DAYS_TO_1970) * 86_400).round())
+    )
+    digits = pl.when(number.is_between(1.9e7, 2.2e7)).then(number).cast(pl.Int64).cast(pl.String)
+    compact = digits.str.to_datetime("%Y%m%d", time_unit="us", time_zone="UTC", strict=False)
+    times = (seconds * 1e6).cast(pl.Int64).cast(TIME).fill_null(compact)
+    return numbers.to_frame().select(times).to_series()
+
+
+def _parse(text: pl.Series, dates: list[str]) -> pl.Series:
+    times = pl.repeat(None, len(text), dtype=TIME, eager=True)
+    for layout in [date + clock for date in dates for clock in _CLOCKS] + [TWITTER_TIME]:
+        if text.null_count() == len(text):
+            break
+        parsed = text.str.to_datetime(layout, time_unit="us", time_zone="UTC", strict=False)
+        times, text = times.fill_null(parsed), text.set(parsed.is_not_null(), None)
+    return times

@@ -1,0 +1,150 @@
+"""The one shape that every reader produces and every view consumes."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+URL = r"(?i)(?:https?://|www\.)[!-~]+"
+TIME = pl.Datetime("us", "UTC")
+Columns = dict[str, pl.DataType | type[pl.DataType]]
+
+ARTICLE_COLUMNS: Columns = {
+    "id": pl.String,
+    "title": pl.String,
+    "text": pl.String,
+    "label": pl.String,
+    "group": pl.String,
+    "published": TIME,
+    "source": pl.String,
+    "url": pl.String,
+}
+POST_COLUMNS: Columns = {
+    "id": pl.String,
+    "article_id": pl.String,
+    "user_id": pl.String,
+    "time": TIME,
+    "delay": pl.Float64,  # seconds since the article first appeared
+    "text": pl.String,
+    "is_source": pl.Boolean,  # the post is the article itself, as a thread's first tweet is
+}
+PROFILE_COLUMNS: Columns = {
+    "screen_name": pl.String,
+    "followers_count": pl.Float64,
+    "friends_count": pl.Float64,
+    "statuses_count": pl.Float64,
+    "favourites_count": pl.Float64,
+    "listed_count": pl.Float64,
+    "verified": pl.Boolean,
+    "geo_enabled": pl.Boolean,
+    "url": pl.String,
+}
+
+
+def text_key(text: pl.Expr) -> pl.Expr:
+    """Equal for texts that differ only in case or spacing."""
+    return (
+        text.str.normalize("NFC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+    )
+
+
+def positions(values: pl.Series, among: pl.Series) -> np.ndarray:
+    """The index of each value in `among`, whose values are distinct; −1 where it is missing."""
+    index = among.alias("value").to_frame().with_row_index()
+    found = values.alias("value").to_frame().join(index, "value", "left", maintain_order="left")
+    return found["index"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Articles, the posts about them, and the users who wrote the posts.
+
+    `platform` names where the user ids come from, when that is known. `notes` say what the
+    reader merged, skipped or left unused. `invented` marks the built-in demo.
+    """
+
+    articles: pl.DataFrame
+    posts: pl.DataFrame
+    users: pl.DataFrame
+    platform: str | None = None
+    notes: tuple[str, ...] = ()
+    invented: bool = False
+
+    def __len__(self) -> int:
+        return self.articles.height
+
+    def __repr__(self) -> str:
+        return f"Dataset({len(self)} articles, {self.posts.height} posts, labels={self.labels})"
+
+    @cached_property
+    def labels(self) -> dict[str, int]:
+        """Articles in each class, in alphabetical order."""
+        counts = self.articles["label"].drop_nulls().value_counts().rows()
+        return dict(sorted(counts, key=lambda item: item[0].lower()))
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        """Each article's title and text together."""
+        joined = pl.concat_str("title", "text", separator="\n", ignore_nulls=True)
+        return self.articles.select(text=joined).to_series()
+
+    @cached_property
+    def wordings(self) -> pl.Series:
+        """Equal for articles with the same text, whatever their case, spacing and links.
+
+        A long body is the same article under any headline; a short one may be a placeholder.
+        """
+        body = pl.when(pl.col("text").str.len_chars() >= 100).then("text").otherwise(self.texts)
+        wording = text_key(body.str.replace_all(URL, " ")).replace("", None)
+        without_words = pl.concat_str(pl.lit("\n"), "id")
+        return self.articles.select(wording=wording.fill_null(without_words)).to_series()
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """Each article's class as an index into `labels`; negative if it has no label."""
+        return positions(self.articles["label"], pl.Series(list(self.labels), dtype=pl.String))
+
+    @cached_property
+    def post_articles(self) -> np.ndarray:
+        """The row of each post's article."""
+        return positions(self.posts["article_id"], self.articles["id"])
+
+    @cached_property
+    def engagements(self) -> sp.csr_array:
+        """`B`: the 0/1 matrix of articles × users."""
+        return self.engagements_of(self.users["id"])
+
+    @cached_property
+    def connected(self) -> np.ndarray:
+        """Which articles share a user with another."""
+        return self.engagements @ (self.engagements.sum(axis=0) > 1) > 0
+
+    def engagements_of(self, user_ids: pl.Series) -> sp.csr_array:
+        """`B` with a column for each of `user_ids`; other users are left out."""
+        users = positions(self.posts["user_id"], user_ids)
+        known = users >= 0
+        entries = np.ones(known.sum(), np.float32), (self.post_articles[known], users[known])
+        return sp.csr_array(entries, shape=(len(self), len(user_ids))).sign()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of everything but the labels: the key of all that is cached from this data."""
+        digest = hashlib.sha256()
+        for table in (self.articles.drop("label"), self.posts, self.users):
+            for part in table.iter_slices(100_000):
+                digest.update(part.write_csv().encode())
+        return digest.hexdigest()[:32]
+
+    def without_labels(self) -> "Dataset":
+        return replace(self, articles=self.articles.with_columns(label=pl.lit(None, pl.String)))
+
+    def search(self, query: str) -> np.ndarray:
+        """Which articles hold every word of `query` in their title, text or id."""
+        searched = (self.texts + " " + self.articles["id"]).str.to_lowercase()
+        found = np.ones(len(self), bool)
+        for word in query.lower().split():
+            found &= searched.str.contains(word, literal=True).to_numpy()
+        return found

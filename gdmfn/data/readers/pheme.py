@@ -1,0 +1,84 @@
+"""PHEME (Zubiaga, Liakata and Procter 2016), with five events or with nine.
+
+<event>[-all-rnr-threads]/{rumours,non-rumours}/<thread>/{source-tweet[s],reactions}/<id>.json
+"""
+
+import json
+
+import polars as pl
+
+from gdmfn.data.assemble import assemble
+from gdmfn.data.cells import TWITTER_TIME, typed
+from gdmfn.data.dataset import PROFILE_COLUMNS, Dataset
+from gdmfn.data.sources import SourceFile
+from gdmfn.errors import UserError
+from gdmfn.progress import Progress
+
+_LABELS = {"rumours": "rumour", "non-rumours": "non-rumour"}
+_SOURCE_FOLDERS = ("source-tweet", "source-tweets")
+_FIELDS = ["group", "label", "article_id", "id", "user_id", "time", "text", *PROFILE_COLUMNS]
+
+
+def recognises(file: SourceFile) -> bool:
+    parts = file.path.parts
+    return (
+        len(parts) >= 5
+        and parts[-4] in _LABELS
+        and parts[-2] in (*_SOURCE_FOLDERS, "reactions")
+        and parts[-1].endswith(".json")
+    )
+
+
+def uses(file: SourceFile) -> bool:
+    return recognises(file) or file.path.name in ("annotation.json", "structure.json")
+
+
+def read(files: list[SourceFile], progress: Progress) -> Dataset:
+    files = [file for file in files if recognises(file)]
+    rows = []
+    for count, file in enumerate(files):
+        if count % 2000 == 0:
+            progress.report("Reading tweets", count / len(files))
+        rows.append(_tweet(file))
+    notes: list[str] = []
+    tweets = pl.DataFrame(rows, dict.fromkeys(_FIELDS, pl.String), orient="row")
+    tweets = tweets.with_columns(
+        *typed(tweets, PROFILE_COLUMNS, "PHEME", notes),
+        pl.col("time").str.to_datetime(TWITTER_TIME, time_zone="UTC", strict=False),
+        is_source=pl.Series([file.path.parts[-2] in _SOURCE_FOLDERS for file in files]),
+    )
+    # Many threads repeat their source tweet among the reactions.
+    posts = tweets.sort("is_source", descending=True, maintain_order=True).unique(
+        ["article_id", "id"], keep="first", maintain_order=True
+    )
+    if repeats := tweets.height - posts.height:
+        notes.append(f"Merged tweets that a thread holds twice: {repeats:,}.")
+    articles = posts.filter("is_source").select(
+        "text", "label", "group",
+        id="article_id",
+        published="time",
+        url=pl.format("https://twitter.com/i/status/{}", "id"),
+    )  # fmt: skip
+    return assemble(articles, posts, "twitter", notes)
+
+
+def _tweet(file: SourceFile) -> list[object]:
+    event, folder, thread = file.path.parts[-5:-2]
+    content = file.read()
+    try:
+        tweet = json.loads(content)
+        user = tweet.get("user") or {}
+        return [
+            event.removesuffix("-all-rnr-threads"),
+            _LABELS[folder],
+            thread,
+            tweet.get("id_str") or tweet["id"],
+            user.get("id_str") or user.get("id"),
+            tweet.get("created_at"),
+            tweet.get("full_text") or tweet.get("text"),
+            *map(user.get, PROFILE_COLUMNS),
+        ]
+    except (AttributeError, KeyError, ValueError) as error:
+        raise UserError(
+            f"{file.path} is damaged: it is not a tweet in JSON. Remove it or download PHEME again."
+        ) from error

@@ -1,0 +1,111 @@
+"""Twitter15 and Twitter16 (Ma, Gao and Wong 2017).
+
+label.txt            label:id
+source_tweets.txt    id<tab>text
+tree/<id>.txt        ['user', 'tweet', 'minutes']->['user', 'tweet', 'minutes']
+"""
+
+from pathlib import PurePosixPath
+
+import polars as pl
+
+from gdmfn.data.assemble import assemble
+from gdmfn.data.dataset import Dataset
+from gdmfn.data.sources import SourceFile
+from gdmfn.errors import UserError
+from gdmfn.progress import Progress
+
+_LABEL = r"^(?<label>[^:]+):\s*(?<id>\d+)$"
+_SOURCE = r"^(?<id>\d+)(?:\s+(?<text>.*))?$"
+_NODE = r"\['(?<user_id>[^']*)',\s*'(?<tweet>[^']*)',\s*'(?<minutes>-?[\d.]+)'\]"
+_EDGE = r"^(?<parent>\[.*\])\s*->\s*(?<child>\[.*\])$"
+
+
+def recognises(file: SourceFile) -> bool:
+    return file.path.name in ("label.txt", "source_tweets.txt")
+
+
+def uses(file: SourceFile) -> bool:
+    return recognises(file) or (file.path.parent.name == "tree" and file.path.suffix == ".txt")
+
+
+def read(files: list[SourceFile], progress: Progress) -> Dataset:
+    folders = sorted({file.path.parent for file in files if recognises(file)})
+    articles, posts, notes = [], [], []
+    for index, folder in enumerate(folders):
+        progress.report("Reading reply trees", index / len(folders))
+        origin = pl.lit(folder.name).alias("origin")
+        articles.append(_articles(folder, files).with_columns(origin))
+        trees = [file for file in files if uses(file) and file.path.parent == folder / "tree"]
+        posts.append(_posts(trees).with_columns(origin))
+    all_articles, all_posts = pl.concat(articles), pl.concat(posts)
+    if len(folders) > 1:
+        notes.append(f"Read {' and '.join(folder.name for folder in folders)} as one dataset.")
+        # The sets overlap, and do not always agree: the first one's copy of a thread stands.
+        first = pl.col("origin") == pl.col("origin").first().over("id")
+        if repeats := all_articles.height - all_articles.filter(first).height:
+            notes.append(f"Threads in more than one set, kept as the first has them: {repeats:,}.")
+        all_articles = all_articles.filter(first)
+        kept = all_articles.select("origin", article_id="id")
+        all_posts = all_posts.join(kept, ["origin", "article_id"], "semi", maintain_order="left")
+    return assemble(all_articles, all_posts, "twitter", notes)
+
+
+def _articles(folder: PurePosixPath, files: list[SourceFile]) -> pl.DataFrame:
+    beside = {file.path.name: file for file in files if file.path.parent == folder}
+    if "source_tweets.txt" not in beside:
+        raise UserError("label.txt needs source_tweets.txt beside it. Import their whole folder.")
+    texts = _matches(_lines([beside["source_tweets.txt"]]), _SOURCE, "an id, a tab and the text")
+    label_files = [beside["label.txt"]] if "label.txt" in beside else []
+    labels = _matches(_lines(label_files), _LABEL, "label:id")
+    return (
+        texts.select("id", "text")
+        .join(
+            labels.select("id", "label"), "id", "full", coalesce=True, maintain_order="left_right"
+        )
+        .with_columns(url=pl.format("https://twitter.com/i/status/{}", "id"))
+    )
+
+
+def _posts(trees: list[SourceFile]) -> pl.DataFrame:
+    expected = "['user', 'tweet', 'minutes']->['user', 'tweet', 'minutes']"
+    edges = _matches(_lines(trees), _EDGE, expected)
+    # Some users appear only as a parent.
+    nodes = (
+        edges.select(
+            "file",
+            node=pl.concat_list("child", "parent"),
+            is_source=pl.col("parent").str.starts_with("['ROOT'"),
+        )
+        .explode("node")
+        .filter(~pl.col("node").str.starts_with("['ROOT'"))
+        .group_by("file", "node", maintain_order=True)
+        .agg(pl.col("is_source").any())
+    )
+    return _matches(nodes.rename({"node": "line"}), _NODE, expected).select(
+        "user_id",
+        "is_source",
+        article_id=pl.col("file").str.strip_suffix(".txt"),
+        delay=pl.col("minutes").cast(pl.Float64, strict=False) * 60,
+    )
+
+
+def _lines(files: list[SourceFile]) -> pl.DataFrame:
+    content = {"file": [file.path.name for file in files], "line": [file.text() for file in files]}
+    return (
+        pl.DataFrame(content, dict.fromkeys(content, pl.String))
+        .with_columns(pl.col("line").str.extract_all(r"[^\r\n]+"))
+        .explode("line")
+        .with_columns(pl.col("line").str.strip_chars())
+        .filter(pl.col("line") != "")
+    )
+
+
+def _matches(lines: pl.DataFrame, pattern: str, expected: str) -> pl.DataFrame:
+    groups = lines["line"].str.extract_groups(pattern).struct.unnest()
+    if (wrong := lines.filter(groups.to_series().is_null())).height:
+        raise UserError(
+            f"{wrong['file'][0]} has the line '{wrong['line'][0][:80]}' where there should be "
+            f"{expected}. Correct the line or download the dataset again."
+        )
+    return lines.hstack(groups)

@@ -1,0 +1,134 @@
+"""Files, folders and archives as one flat list of files. Archives are never unpacked to disk."""
+
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+import charset_normalizer
+
+from gdmfn.errors import UserError
+from gdmfn.progress import Progress
+
+MAX_BYTES = 8 * 10**9
+MAX_FILES = 1_000_000
+_TAR_NAME = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz|tbz2?|txz)$", re.IGNORECASE)
+# Zip files raise RuntimeError when they are encrypted or use an unknown compression.
+_DAMAGE = (
+    EOFError,
+    OSError,
+    RuntimeError,
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+
+    def text(self) -> str:
+        match = charset_normalizer.from_bytes(self.read()).best()
+        if match is None:
+            raise UserError(f"{self.path.name} is not readable text. Save it again as UTF-8.")
+        return str(match)
+
+
+def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:
+    """Every file under `paths` but the hidden ones, in an order that does not depend on packing."""
+    files, total = [], 0
+    for path, part in zip(paths, progress.split([1] * len(paths)), strict=True):
+        found = []
+        for count, file in enumerate(_entries(path, part), start=1):
+            total += file.size
+            _check_limits(path, count, total)
+            if not any(name.startswith((".", "__MACOSX")) for name in file.path.parts[-2:]):
+                found.append(file)
+        if not any(file.size for file in found):
+            raise UserError(f"{path.name} is empty. Choose a file that holds articles.")
+        files += sorted(found, key=lambda file: file.path.parts)
+    return files
+
+
+def _check_limits(path: Path, files: int, size: int) -> None:
+    if files > MAX_FILES or size > MAX_BYTES:
+        raise UserError(
+            f"{path.name} is too large: the limits are {MAX_FILES:,} files and "
+            f"{MAX_BYTES / 1e9:g} GB unpacked. Import a part of it."
+        )
+
+
+def _entries(path: Path, progress: Progress) -> Iterator[SourceFile]:
+    progress.report(f"Opening {path.name}")
+    if not path.exists():
+        raise UserError(f"{path} does not exist. Check the spelling of the path.")
+    if path.is_dir():
+        root = path.resolve()
+        for file in filter(Path.is_file, root.rglob("*")):
+            name = PurePosixPath(root.name or "folder", *file.parts[len(root.parts) :])
+            yield SourceFile(name, file.stat().st_size, file.read_bytes)
+    elif path.stat().st_size and path.suffix.lower() == ".zip":
+        yield from _zip_entries(path)
+    elif path.stat().st_size and _TAR_NAME.search(path.name):
+        yield from _tar_entries(path, progress)
+    else:
+        yield SourceFile(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)
+
+
+@contextmanager
+def _reading_archive(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        raise
+    except _DAMAGE as error:
+        raise UserError(
+            f"{path.name} is damaged, incomplete or locked with a password. "
+            "Download or pack it again."
+        ) from error
+
+
+def _member_path(archive: Path, member: str) -> PurePosixPath:
+    return PurePosixPath(archive.name + "/" + member.replace("\\", "/"))
+
+
+def _zip_entries(path: Path) -> Iterator[SourceFile]:
+    with _reading_archive(path):
+        archive = zipfile.ZipFile(path)
+
+    def read(member: zipfile.ZipInfo) -> bytes:
+        with _reading_archive(path):
+            return archive.read(member)
+
+    for member in archive.infolist():
+        if not member.is_dir():
+            name = _member_path(path, member.filename)
+            yield SourceFile(name, member.file_size, partial(read, member))
+
+
+def _tar_entries(path: Path, progress: Progress) -> Iterator[SourceFile]:
+    """A compressed tar can only be read in order, so its files are held in memory."""
+    packed = path.stat().st_size
+    with _reading_archive(path), path.open("rb") as raw, tarfile.open(fileobj=raw) as archive:
+        for count, member in enumerate(archive):
+            _check_limits(path, count, member.offset_data + member.size)
+            if count % 2000 == 0:
+                progress.report(f"Unpacking {path.name}", raw.tell() / packed)
+            if member.isfile() and (stream := archive.extractfile(member)):
+                content = partial(bytes, stream.read())
+                yield SourceFile(_member_path(path, member.name), member.size, content)
+        # tarfile takes a cut-off or garbled header for the end. A whole archive ends in zeros,
+        # and reading them also makes the decompressor verify its checksum.
+        ending = archive.fileobj.read(2**24)
+        if not ending or ending.strip(b"\0"):
+            raise tarfile.ReadError("no end-of-archive marker")
