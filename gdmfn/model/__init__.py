@@ -1,0 +1,1 @@
+"""The multi-view network and the mean-field layers that follow it."""

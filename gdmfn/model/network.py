@@ -1,0 +1,93 @@
+"""The multi-view network of Do et al. (2021), which gives the beliefs at layer 0."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor, nn
+
+from gdmfn.graph.sparse import SparseMatrix
+from gdmfn.settings import Settings
+from gdmfn.views.base import Features
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Some articles on a device: each view's values, and which views each has, (articles, views)."""
+
+    values: list[Tensor | SparseMatrix]
+    present: Tensor
+
+    @classmethod
+    def of(
+        cls, features: Mapping[str, Features], device: str, rows: np.ndarray | slice = slice(None)
+    ) -> Self:
+        values = [
+            SparseMatrix.of(view.values[rows], device)
+            if sp.issparse(view.values)
+            else torch.from_numpy(view.values[rows]).to(device)
+            for view in features.values()
+        ]
+        present = np.stack([view.present[rows] for view in features.values()], axis=1)
+        return cls(values, torch.from_numpy(present).float().to(device))
+
+
+class Branch(nn.Module):
+    """A linear layer for dense or sparse rows."""
+
+    def __init__(self, width: int, outputs: int, spread: float) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(width, outputs).uniform_(-spread, spread))
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, values: Tensor | SparseMatrix) -> Tensor:
+        return values @ self.weight + self.bias
+
+
+class MultiViewNetwork(nn.Module):
+    """A hidden layer for each view, then one for them all, then a logit for each class.
+
+    With `linear_paths`, a sparse view adds straight to the logits instead: on so many features
+    and so few articles, a hidden layer is slower and no more accurate. An absent view adds nothing.
+    """
+
+    def __init__(self, features: Mapping[str, Features], classes: int, settings: Settings) -> None:
+        super().__init__()
+        self.names = list(features)
+        self.view_dropout = nn.Dropout(settings.view_dropout)
+        self.linear, self.hidden = nn.ModuleDict(), nn.ModuleDict()
+        for name, view in features.items():
+            width = view.values.shape[1]
+            if settings.linear_paths and sp.issparse(view.values):
+                self.linear[name] = Branch(width, classes, spread=0)
+            else:
+                self.hidden[name] = Branch(width, settings.hidden, spread=width**-0.5)
+        self.shared = nn.Sequential()
+        if self.hidden:
+            self.shared += nn.Sequential(
+                nn.Dropout(settings.dropout),
+                nn.Linear(len(self.hidden) * settings.hidden, settings.hidden),
+                nn.ReLU(),
+                nn.Dropout(settings.dropout),
+                nn.Linear(settings.hidden, classes),
+            )
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        gates = self.view_dropout(inputs.present).split(1, dim=1)
+        logits, hidden = [], []
+        for name, values, gate in zip(self.names, inputs.values, gates, strict=True):
+            if name in self.linear:
+                logits.append(gate * self.linear[name](values))
+            else:
+                hidden.append(gate * self.hidden[name](values).relu())
+        if hidden:
+            logits.append(self.shared(torch.cat(hidden, dim=1)))
+        return torch.stack(logits).sum(0)
+
+    @torch.no_grad()
+    def score(self, inputs: Inputs) -> Tensor:
+        """Logits without dropout or gradients."""
+        return self.eval()(inputs)

@@ -1,0 +1,1 @@
+"""Views of an article, one to a file."""

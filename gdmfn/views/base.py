@@ -1,0 +1,96 @@
+"""What every view is: label-free features, which the network gives a branch of its own."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import scipy.sparse as sp
+
+from gdmfn.arrays import Arrays
+from gdmfn.data.dataset import Dataset
+from gdmfn.errors import UserError
+from gdmfn.progress import Progress
+from gdmfn.settings import Settings
+
+
+class Unsupported(UserError):
+    """The data cannot give this view. The message completes "because ..."."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """`values` is (articles, width), dense or sparse. `present` is false where the view is absent."""
+
+    values: np.ndarray | sp.csr_array
+    present: np.ndarray
+
+    @classmethod
+    def of_sparse(cls, values: sp.sparray) -> "Features":
+        """Features that are absent wherever the row is empty."""
+        values = sp.csr_array(values, dtype=np.float32).sorted_indices()
+        return cls(values, np.diff(values.indptr) > 0)
+
+
+@dataclass(frozen=True)
+class View(ABC):
+    """A way of looking at articles. It is only ever shown datasets without their labels.
+
+    Raise `version` when the features change, so that cached ones are not used. `depends_on` names
+    the settings that change them. `cost` is a rough running time, for the progress bar.
+    """
+
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    version: ClassVar[int] = 1
+    depends_on: ClassVar[tuple[str, ...]] = ()
+    cost: ClassVar[float] = 1
+
+    settings: Settings
+
+    @abstractmethod
+    def fit(self, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
+        """What `apply` will need, and this dataset's features. May raise `Unsupported`."""
+
+    @abstractmethod
+    def apply(self, state: Arrays, dataset: Dataset, progress: Progress) -> Features:
+        """The features of any articles, seen or new."""
+
+
+class DenseView(View):
+    """A view of measurements, each standardised as in the dataset that it was fitted on."""
+
+    lacking: ClassVar[str]
+
+    def learn(self, dataset: Dataset, progress: Progress) -> Arrays:
+        return {}
+
+    @abstractmethod
+    def measure(self, state: Arrays, dataset: Dataset, progress: Progress) -> np.ndarray:
+        """(articles, width), NaN where unknown. An article with only NaN lacks the view."""
+
+    def fit(self, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
+        state = self.learn(dataset, progress)
+        measured = self.measure(state, dataset, progress)
+        known = np.ma.masked_invalid(measured)
+        if not known.count():
+            raise Unsupported(self.lacking)
+        deviation = known.std(axis=0).filled(0)
+        state["mean"] = known.mean(axis=0).filled(0)
+        state["scale"] = np.where(deviation > 1e-6, 1 / deviation.clip(1e-6), 0)
+        return state, _standardise(state, measured)
+
+    def apply(self, state: Arrays, dataset: Dataset, progress: Progress) -> Features:
+        return _standardise(state, self.measure(state, dataset, progress))
+
+
+def _standardise(state: Arrays, measured: np.ndarray) -> Features:
+    # Clipped, so that one outlier in a nearly constant column cannot decide a prediction.
+    values = np.nan_to_num((measured - state["mean"]) * state["scale"]).clip(-5, 5)
+    return Features(values.astype(np.float32), ~np.isnan(measured).all(axis=1))
+
+
+def row_means(weights: sp.csr_array, vectors: np.ndarray) -> np.ndarray:
+    """Each row's weighted mean of `vectors`; NaN for an empty row."""
+    totals = weights.sum(axis=1)[:, None]
+    return weights @ vectors / np.where(totals > 0, totals, np.nan)

@@ -1,0 +1,23 @@
+"""The views by name."""
+
+from gdmfn.errors import UserError
+from gdmfn.settings import Settings
+from gdmfn.views.base import View
+from gdmfn.views.characters import Characters
+from gdmfn.views.node2vec import Node2vec
+from gdmfn.views.profiles import Profiles
+from gdmfn.views.sentence import Sentence
+from gdmfn.views.tfidf import Tfidf
+from gdmfn.views.timeseries import Timeseries
+from gdmfn.views.users import Users
+from gdmfn.views.word2vec import Word2vec
+from gdmfn.views.words import Words
+
+_ALL = (Tfidf, Word2vec, Node2vec, Timeseries, Words, Characters, Sentence, Users, Profiles)
+VIEWS: dict[str, type[View]] = {view.name: view for view in _ALL}
+
+
+def view_named(name: str, settings: Settings) -> View:
+    if name not in VIEWS:
+        raise UserError(f"There is no view '{name}'. Choose from: {', '.join(VIEWS)}.")
+    return VIEWS[name](settings)

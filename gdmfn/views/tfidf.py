@@ -1,0 +1,29 @@
+"""The paper's TF-IDF view."""
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from gdmfn.data.dataset import Dataset
+from gdmfn.language.tokens import content_words, count_terms
+from gdmfn.views.terms import TermView
+
+
+def thread_texts(dataset: Dataset) -> tuple[pl.Series, np.ndarray]:
+    """Every article's text and every reply's, and the article that each belongs to."""
+    replies = (dataset.posts["text"].is_not_null() & ~dataset.posts["is_source"]).to_numpy()
+    texts = pl.concat([dataset.texts, dataset.posts["text"].filter(replies)])
+    return texts, np.concatenate([np.arange(len(dataset)), dataset.post_articles[replies]])
+
+
+def thread_counts(dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
+    texts, rows = thread_texts(dataset)
+    return count_terms(texts, content_words, rows, len(dataset))
+
+
+class Tfidf(TermView):
+    name = "tfidf"
+    summary = "The words of the article and its posts together"
+
+    def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
+        return thread_counts(dataset)

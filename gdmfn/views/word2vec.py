@@ -1,0 +1,35 @@
+"""The paper's word2vec view, with vectors trained on the dataset."""
+
+import numpy as np
+import polars as pl
+
+from gdmfn.arrays import Arrays
+from gdmfn.data.dataset import Dataset
+from gdmfn.language.tokens import content_words, onto_vocabulary
+from gdmfn.language.word_vectors import train_vectors
+from gdmfn.progress import Progress
+from gdmfn.views.base import DenseView, Unsupported, row_means
+from gdmfn.views.tfidf import thread_counts, thread_texts
+
+_MOST_TEXTS = 300_000
+
+
+class Word2vec(DenseView):
+    name = "word2vec"
+    summary = "The mean word vector of the article and its posts"
+    lacking = "no word occurs twice"
+    cost = 5
+
+    def learn(self, dataset: Dataset, progress: Progress) -> Arrays:
+        texts = thread_texts(dataset)[0].drop_nulls()
+        sample = texts.gather(np.random.default_rng(0).permutation(len(texts))[:_MOST_TEXTS])
+        sentences = sample.to_frame().select(content_words(pl.first())).to_series()
+        if not sentences.explode().drop_nulls().is_duplicated().any():
+            raise Unsupported(self.lacking)
+        words, vectors = train_vectors(
+            sentences.to_list(), progress, min_count=2, max_final_vocab=100_000, epochs=5
+        )
+        return {"words": words, "vectors": vectors}
+
+    def measure(self, state: Arrays, dataset: Dataset, progress: Progress) -> np.ndarray:
+        return row_means(onto_vocabulary(*thread_counts(dataset), state["words"]), state["vectors"])
