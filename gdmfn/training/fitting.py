@@ -1,0 +1,117 @@
+"""Training one network, with early stopping."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gdmfn.model.network import Inputs, MultiViewNetwork
+from gdmfn.progress import Epoch, Progress
+from gdmfn.settings import Settings
+from gdmfn.training.metrics import class_weights
+from gdmfn.training.smoothing import Smoother
+from gdmfn.views.base import Features
+
+# A sparse row has unit length, so its weights must grow far larger than a hidden layer's.
+_LINEAR_PATH_SPEED = 15
+# A small dataset still needs enough steps between two looks at the validation loss.
+_FEWEST_BATCHES = 8
+_LEAST_IMPROVEMENT = 1e-3
+# A temperature follows training, so a network is judged at its best one: being too sure is
+# no reason to stop while it is still learning to rank.
+_TEMPERATURES = (0.5, 0.7, 1, 1.4, 2, 3)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What every fold of a run shares. It holds no labels."""
+
+    settings: Settings
+    device: str
+    classes: int
+    features: Mapping[str, Features]
+    inputs: Inputs
+    smoother: Smoother
+
+
+@dataclass(frozen=True)
+class Labelled:
+    rows: np.ndarray
+    targets: np.ndarray
+
+
+def fit_network(
+    problem: Problem, training: Labelled, validation: Labelled, name: str, progress: Progress
+) -> MultiViewNetwork:
+    """The network at its best epoch. Draws from torch's global generator."""
+    settings, device = problem.settings, problem.device
+    network = MultiViewNetwork(problem.features, problem.classes, settings).to(device)
+    optimiser = _optimiser(network, settings)
+    weights = None
+    if settings.balance_classes:
+        weights = torch.from_numpy(class_weights(training.targets, problem.classes)).to(device)
+    smoothing = settings.fixed_smoothing if settings.through_layers else None
+
+    def on_device(part: Labelled, which: np.ndarray | slice) -> tuple[Inputs, Tensor, Tensor]:
+        rows, targets = part.rows[which], part.targets[which].astype(np.int64)
+        inputs = Inputs.of(problem.features, device, rows)
+        return inputs, torch.from_numpy(rows).to(device), torch.from_numpy(targets).to(device)
+
+    def output(logits: Tensor, rows: Tensor, context: Tensor | None) -> Tensor:
+        if smoothing is None or context is None:
+            return logits
+        # The batch meets the whole graph: the other articles keep their last epoch's logits.
+        return problem.smoother.states(context.index_copy(0, rows, logits), smoothing)[-1][rows]
+
+    def loss(logits: Tensor, targets: Tensor) -> Tensor:
+        return torch.nn.functional.cross_entropy(logits, targets, weight=weights)
+
+    # Batches are cut once and stay on the device; only their order changes.
+    size = len(training.rows)
+    count = min(size, max(_FEWEST_BATCHES, math.ceil(size / settings.batch_size)))
+    batches = [
+        on_device(training, cut) for cut in np.array_split(torch.randperm(size).numpy(), count)
+    ]
+    held_inputs, held_rows, held_targets = on_device(validation, slice(None))
+
+    context = network.score(problem.inputs) if smoothing else None
+    best_loss, best_epoch, best_weights = math.inf, 0, _copy_weights(network)
+    for epoch in range(1, settings.epochs + 1):
+        network.train()
+        total = torch.zeros((), device=device)
+        for index in torch.randperm(count).tolist():
+            inputs, rows, targets = batches[index]
+            batch_loss = loss(output(network(inputs), rows, context), targets)
+            optimiser.zero_grad()
+            batch_loss.backward()
+            optimiser.step()
+            total += batch_loss.detach()
+
+        context = network.score(problem.inputs) if smoothing else None
+        held = output(network.score(held_inputs), held_rows, context)
+        held_loss = torch.stack([loss(held / t, held_targets) for t in _TEMPERATURES]).min().item()
+        point = Epoch(name, epoch, total.item() / count, held_loss)
+        done = max(epoch / settings.epochs, epoch / (epoch + settings.patience))
+        progress.report(f"Training {name}", done, point)
+        if held_loss < best_loss - _LEAST_IMPROVEMENT:
+            best_loss, best_epoch, best_weights = held_loss, epoch, _copy_weights(network)
+        elif epoch - best_epoch >= settings.patience:
+            break
+    network.load_state_dict(best_weights)
+    return network
+
+
+def _optimiser(network: MultiViewNetwork, settings: Settings) -> torch.optim.Optimizer:
+    rate = settings.learning_rate
+    groups = [
+        {"params": [*network.hidden.parameters(), *network.shared.parameters()]},
+        {"params": [*network.linear.parameters()], "lr": rate * _LINEAR_PATH_SPEED},
+    ]
+    return torch.optim.Adam(groups, lr=rate, fused=True)
+
+
+def _copy_weights(network: MultiViewNetwork) -> dict[str, Tensor]:
+    return {name: value.clone() for name, value in network.state_dict().items()}

@@ -1,0 +1,74 @@
+"""One fold's model: its networks, its smoothing and its temperature."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from gdmfn.data.dataset import Dataset
+from gdmfn.model.network import MultiViewNetwork
+from gdmfn.progress import Progress
+from gdmfn.training.fitting import Labelled, Problem, fit_network
+from gdmfn.training.selection import NO_SMOOTHING, Validation, choose_smoothing, fit_temperature
+from gdmfn.training.smoothing import one_hot
+from gdmfn.training.splits import Folds, validation_parts
+from gdmfn.training.summary import FoldChoice
+
+
+@dataclass(frozen=True)
+class FittedFold:
+    """`states` is `ln Q` for all articles, (layers + 1, articles, classes)."""
+
+    networks: list[MultiViewNetwork]
+    choice: FoldChoice
+    logits: np.ndarray
+    states: np.ndarray
+
+
+def fit_fold(
+    problem: Problem, dataset: Dataset, folds: Folds, fold: int, seed: int, progress: Progress
+) -> FittedFold:
+    """The only labels read are those of the fold's training rows."""
+    rows = folds.training_rows(fold)
+    parts = validation_parts(dataset, folds, fold, problem.settings.members)
+    *training_progress, choosing = progress.split([1] * len(parts) + [0.5])
+
+    def labelled(rows: np.ndarray) -> Labelled:
+        return Labelled(rows, dataset.targets[rows])
+
+    def known(rows: np.ndarray) -> np.ndarray:
+        return one_hot(len(dataset), problem.classes, rows, dataset.targets[rows])
+
+    networks, trained_on = [], [np.setdiff1d(rows, part) for part in parts]
+    for member, part in enumerate(parts):
+        name = f"fold {fold + 1} of {len(folds.names)}"
+        name += f", network {member + 1}" if len(parts) > 1 else ""
+        name += f", seed {seed}" if problem.settings.seeds > 1 else ""
+        torch.manual_seed(int(np.random.SeedSequence([seed, fold, member]).generate_state(1)[0]))
+        training = labelled(trained_on[member])
+        networks.append(
+            fit_network(problem, training, labelled(part), name, training_progress[member])
+        )
+
+    member_logits = torch.stack([network.score(problem.inputs) for network in networks], dim=1)
+    held = labelled(np.concatenate(parts))
+    validation = Validation(
+        problem.smoother,
+        member_logits,
+        torch.from_numpy(np.stack(list(map(known, trained_on)), axis=1)).to(problem.device),
+        held.rows,
+        np.repeat(np.arange(len(parts)), list(map(len, parts))),
+        held.targets,
+        grouped=folds.kind == "group",
+    )
+    smoothing = choose_smoothing(validation, problem.settings, choosing)
+    choice = FoldChoice(
+        name=folds.names[fold],
+        smoothing=smoothing,
+        temperature=fit_temperature(validation.outputs(smoothing), held.targets),
+        temperature_layer0=fit_temperature(validation.outputs(NO_SMOOTHING), held.targets),
+    )
+    logits = member_logits.mean(1).cpu().numpy()
+    return FittedFold(
+        networks, choice, logits, problem.smoother.replay(logits, smoothing, known(rows))
+    )

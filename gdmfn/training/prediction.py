@@ -1,0 +1,96 @@
+"""Scoring articles with a finished run."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import torch
+
+from gdmfn.arrays import Arrays, under
+from gdmfn.data.dataset import Dataset, positions
+from gdmfn.devices import choose_device
+from gdmfn.errors import UserError
+from gdmfn.model.network import Inputs, MultiViewNetwork
+from gdmfn.progress import SILENT
+from gdmfn.training.run import Beliefs, Run
+from gdmfn.training.smoothing import Smoother, one_hot
+from gdmfn.views.base import Unsupported
+from gdmfn.views.registry import view_named
+
+
+def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
+    """New articles join the run's graph through their users, and get the mean of its folds.
+
+    An article that the run has seen, by its text or its id, is scored only by the fold that held
+    it out. Labels in `dataset` are never read.
+    """
+    old, summary = run.dataset, run.summary
+    if old.invented and not dataset.invented:
+        raise UserError("The demo learned from invented text. Train on real data to score this.")
+    same_id = positions(dataset.articles["id"], old.articles["id"])
+    unchanged = (same_id >= 0) & (old.wordings.gather(same_id) == dataset.wordings).to_numpy()
+    if same_users is None:
+        one_platform = old.platform is not None and old.platform == dataset.platform
+        same_users = one_platform or old.fingerprint == dataset.fingerprint
+    new = dataset.without_labels() if same_users else _with_strangers(dataset.without_labels())
+
+    # An unchanged article takes the place of its stored self, so as not to be its own neighbour.
+    kept = np.setdiff1d(np.arange(len(old)), same_id[unchanged])
+    users = pl.concat([old.users["id"], new.users["id"]]).unique(maintain_order=True)
+    smoother = Smoother(old.engagements[kept]).extended(new.engagements_of(users))
+    stored_row = np.concatenate([kept, np.where(unchanged, same_id, -1)])
+    tested_by = np.where(stored_row >= 0, run.beliefs.fold[stored_row], -1)
+
+    states = []
+    for fold, logits in enumerate(_layer0(run, new)):
+        trained = np.flatnonzero((tested_by >= 0) & (tested_by != fold))
+        targets = old.targets[stored_row[trained]]
+        known = one_hot(len(stored_row), len(summary.classes), trained, targets)
+        everyone = np.concatenate([run.fold_logits[fold, kept], logits])
+        states.append(
+            smoother.replay(everyone, summary.folds[fold].smoothing, known)[:, len(kept) :]
+        )
+
+    labelled = old.targets >= 0
+    wordings = old.wordings.filter(labelled)
+    first = wordings.is_first_distinct()
+    folds_by_text = np.append(run.beliefs.fold[labelled][first.to_numpy()], -1)
+    by_text = folds_by_text[positions(dataset.wordings, wordings.filter(first))]
+    by_id = np.append(run.beliefs.fold, -1)[same_id]
+    seen_in = np.where(unchanged | (by_text < 0), by_id, by_text)
+    return Beliefs.stitch(states, [fold.temperature for fold in summary.folds], seen_in)
+
+
+def _with_strangers(dataset: Dataset) -> Dataset:
+    """The same data with user ids that no other dataset has: stored ids never start with a space."""
+    return replace(
+        dataset,
+        posts=dataset.posts.with_columns(user_id=" " + pl.col("user_id")),
+        users=dataset.users.with_columns(id=" " + pl.col("id")),
+    )
+
+
+def _layer0(run: Run, dataset: Dataset) -> list[np.ndarray]:
+    """Each fold's logits: the mean of its networks'."""
+    summary, model, device = run.summary, run.load_model(), choose_device("auto")
+    settings = summary.settings.model_copy(update={"device": device})
+    features = {}
+    for name in summary.views:
+        try:
+            state = under(f"views/{name}", model)
+            features[name] = view_named(name, settings).apply(state, dataset, SILENT)
+        except Unsupported as reason:
+            raise UserError(f"This run needs its {name} view, but {reason}.") from reason
+    inputs = Inputs.of(features, device)
+    with torch.random.fork_rng():
+        network = MultiViewNetwork(features, len(summary.classes), settings).to(device)
+
+    def score(weights: Arrays) -> torch.Tensor:
+        network.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
+        return network.score(inputs)
+
+    logits = []
+    for fold in range(len(summary.folds)):
+        members = [under(f"networks/{fold}/{k}", model) for k in range(settings.members)]
+        logits.append(torch.stack([score(one) for one in members if one]).mean(0).cpu().numpy())
+    return logits

@@ -1,0 +1,138 @@
+"""Choosing a fold's smoothing and temperature on its validation articles."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import get_args
+
+import numpy as np
+import torch
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from scipy.stats import ttest_1samp
+from torch import Tensor
+
+from gdmfn.progress import Progress
+from gdmfn.settings import PAPER_SMOOTHING, Normalisation, Rule, Settings, Smoothing
+from gdmfn.training.metrics import class_weights, score
+from gdmfn.training.smoothing import Smoother
+
+NO_SMOOTHING = Smoothing(layers=0)
+# The pull on a typical article. Dividing by the graph's mean strength gives the coupling.
+_STRENGTHS = (0.25, 0.5, 1, 2, 4, 8)
+_FORMS = {
+    "normalise": get_args(Normalisation),
+    "damp_prolific": (False, True),
+    "rule": get_args(Rule),
+    "clamp": (False, True),
+}
+_TEMPERATURES = np.geomspace(0.25, 16, 13)
+# Strict, because the best of hundreds of candidates always looks better than it is.
+_SIGNIFICANCE = 0.025
+
+
+@dataclass(frozen=True)
+class Validation:
+    """A fold's validation articles, each judged by the network that did not train on it.
+
+    Attributes:
+        logits: (articles, members, classes).
+        known: the same shape; one-hot for the articles that each member trained on.
+        rows, members, targets: for each validation article, where it is, whose it is, its class.
+        grouped: whether each member's articles are whole groups.
+    """
+
+    smoother: Smoother
+    logits: Tensor
+    known: Tensor
+    rows: np.ndarray
+    members: np.ndarray
+    targets: np.ndarray
+    grouped: bool
+
+    def outputs(self, smoothing: Smoothing) -> np.ndarray:
+        last = self.smoother.states(self.logits, smoothing, self.known)[-1]
+        return last[self.rows, self.members].cpu().numpy().astype(np.float64)
+
+    @property
+    def balance(self) -> np.ndarray:
+        """Weights by article. Without them, merely favouring the largest class would look good."""
+        return class_weights(self.targets, self.logits.shape[-1])[self.targets]
+
+
+def fit_temperature(
+    logits: np.ndarray, targets: np.ndarray, weights: np.ndarray | None = None
+) -> float:
+    def mean_loss(log_temperature: float) -> float:
+        return np.average(log_losses(logits / np.exp(log_temperature), targets), weights=weights)
+
+    bounds = np.log([_TEMPERATURES[0], 1e4])
+    return float(np.exp(minimize_scalar(mean_loss, bounds=bounds).x))
+
+
+def log_losses(logits: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    return -log_softmax(logits, axis=1)[np.arange(len(targets)), targets]
+
+
+def choose_smoothing(validation: Validation, settings: Settings, progress: Progress) -> Smoothing:
+    """The lowest calibrated log-loss within what the settings pin; none unless it clearly helps."""
+    if settings.fixed_smoothing:
+        return settings.fixed_smoothing
+    pinned = settings.pinned_smoothing
+    if settings.layers == 0 or not validation.smoother.graph(PAPER_SMOOTHING).degrees.any():
+        return NO_SMOOTHING
+    free = {name: values for name, values in _FORMS.items() if name not in pinned}
+    forms = [
+        Smoothing(**pinned, **dict(zip(free, values, strict=True)))
+        for values in product(*free.values())
+    ]
+    tried: list[tuple[float, Smoothing]] = []
+    for index, form in enumerate(forms):
+        progress.report("Choosing the smoothing", index / len(forms))
+        tried += _try_couplings_and_depths(validation, form, settings)
+    # Of those that all but tie, the shallowest is the easiest to follow.
+    lowest = min(loss for loss, _ in tried)
+    close = [(one.layers, loss, one) for loss, one in tried if loss <= lowest * 1.002]
+    best = min(close, key=lambda candidate: candidate[:2])[2]
+    return best if settings.layers or _clearly_helps(validation, best) else NO_SMOOTHING
+
+
+def _try_couplings_and_depths(
+    validation: Validation, form: Smoothing, settings: Settings
+) -> Iterator[tuple[float, Smoothing]]:
+    """All the couplings run side by side, and each depth is a step towards the next."""
+    strength = validation.smoother.graph(form).mean_strength
+    couplings = [float(f"{pull / strength:.2g}") for pull in _STRENGTHS]
+    if settings.coupling is not None:
+        couplings = [settings.coupling]
+    logits = validation.logits[:, :, None].expand(-1, -1, len(couplings), -1)
+    states = validation.smoother.states(
+        logits, form, validation.known[:, :, None], logits.new_tensor(couplings)[:, None]
+    )
+    device = logits.device
+    targets = torch.from_numpy(validation.targets).long().to(device)
+    balance = torch.from_numpy(validation.balance).to(device) / len(targets)
+    temperatures = logits.new_tensor(_TEMPERATURES)[:, None, None, None]
+    for layers in [form.layers] if settings.layers else range(1, form.layers + 1):
+        # (temperatures, couplings, classes, articles): torch is slow along a short last dimension.
+        held = states[layers][validation.rows, validation.members].permute(1, 2, 0).contiguous()
+        calibrated = (held / temperatures).log_softmax(2)
+        right = calibrated.gather(2, targets.expand(*calibrated.shape[:2], 1, -1)).squeeze(2)
+        for coupling, loss in zip(couplings, (-right @ balance).amin(0).tolist(), strict=True):
+            yield loss, form.model_copy(update={"coupling": coupling, "layers": layers})
+
+
+def _clearly_helps(validation: Validation, smoothing: Smoothing) -> bool:
+    targets, balance = validation.targets, validation.balance
+    losses, f1 = [], []
+    for logits in (validation.outputs(NO_SMOOTHING), validation.outputs(smoothing)):
+        temperature = fit_temperature(logits, targets, balance)
+        losses.append(balance * log_losses(logits / temperature, targets))
+        f1.append(score(targets, logits.argmax(1)).macro_f1)
+    gain = losses[0] - losses[1]
+    if validation.grouped and validation.members.any():
+        # An event's articles go right or wrong together, so they are one piece of evidence.
+        gain = np.bincount(validation.members, gain) / np.bincount(validation.members)
+    if f1[1] < f1[0] or not np.ptp(gain):
+        return False
+    return ttest_1samp(gain, 0, alternative="greater").pvalue < _SIGNIFICANCE

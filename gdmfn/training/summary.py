@@ -1,0 +1,94 @@
+"""What a run found, small enough to list and compare without opening its arrays."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean, stdev
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from gdmfn.settings import Settings, Smoothing
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Scores(Record):
+    accuracy: float
+    precision: float
+    recall: float
+    macro_f1: float
+
+    @classmethod
+    def mean(cls, scores: Sequence[Self]) -> Self:
+        return cls(**{key: fmean(getattr(one, key) for one in scores) for key in cls.model_fields})
+
+
+class FoldChoice(Record):
+    """What one fold settled on its validation articles."""
+
+    name: str
+    smoothing: Smoothing
+    temperature: float
+    temperature_layer0: float
+
+
+class RunSummary(Record):
+    """`scores` is by seed, then layer. Everything else that varies describes seed 0."""
+
+    settings: Settings
+    split: Literal["kfold", "group", "fixed"]
+    classes: list[str]
+    views: list[str]
+    left_out: dict[str, str]
+    connected: int
+    device: str
+    seconds: float
+    versions: dict[str, str]
+    folds: list[FoldChoice]
+    scores: list[list[Scores]]
+    paper_scores: list[Scores]
+    majority: Scores
+    confusion: list[list[int]]
+    log_loss: float
+    log_loss_layer0: float
+
+    @property
+    def by_layer(self) -> list[Scores]:
+        """Means over the seeds. A seed with fewer layers holds its last."""
+        return [
+            Scores.mean([seed[min(layer, len(seed) - 1)] for seed in self.scores])
+            for layer in range(max(map(len, self.scores)))
+        ]
+
+    @property
+    def macro_f1(self) -> float:
+        return self.by_layer[-1].macro_f1
+
+    @property
+    def macro_f1_deviation(self) -> float | None:
+        return stdev(seed[-1].macro_f1 for seed in self.scores) if len(self.scores) > 1 else None
+
+    @property
+    def smoothing(self) -> Smoothing | None:
+        """The commonest choice among the folds that smooth at all."""
+        choices = Counter(fold.smoothing for fold in self.folds if fold.smoothing.layers)
+        return choices.most_common(1)[0][0] if choices else None
+
+    def figures(self) -> dict[str, object]:
+        """The headline figures, as `gdmfn train --json` prints them."""
+        by_layer = {
+            f"{key}_by_layer": [getattr(layer, key) for layer in self.by_layer]
+            for key in Scores.model_fields
+        }
+        return {
+            **self.by_layer[-1].model_dump(),
+            "macro_f1_deviation": self.macro_f1_deviation,
+            **by_layer,
+            "majority_macro_f1": self.majority.macro_f1,
+            "smoothing": self.smoothing and self.smoothing.model_dump(),
+            **self.model_dump(
+                include={"device", "split", "views", "left_out", "log_loss", "log_loss_layer0"}
+            ),
+        }
