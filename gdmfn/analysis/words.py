@@ -1,0 +1,99 @@
+"""Plain sentences about a run, the same in the app and on the command line."""
+
+from gdmfn.settings import PAPER_SMOOTHING, Smoothing
+from gdmfn.training.summary import RunSummary
+
+# Differences in macro-F1 below this are called no change.
+_NOTICEABLE = 0.005
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def describe_run(summary: RunSummary) -> list[str]:
+    return [result_sentence(summary), layers_sentence(summary), *left_out_sentences(summary)]
+
+
+def result_sentence(summary: RunSummary) -> str:
+    unseen = (
+        "from events that it had never seen" if summary.split == "group" else "that it had not seen"
+    )
+    spread = ""
+    if (deviation := summary.macro_f1_deviation) is not None:
+        spread = f" ± {deviation:.3f} over {len(summary.scores)} seeds"
+    sentence = (
+        f"On articles {unseen}, the model was right {summary.by_layer[-1].accuracy:.0%} of the "
+        f"time (macro-F1 {summary.macro_f1:.3f}{spread}). Always guessing the commonest class is "
+        f"right {summary.majority.accuracy:.0%} of the time (macro-F1 "
+        f"{summary.majority.macro_f1:.3f})."
+    )
+    # Guessing at random, in the classes' proportions, scores 1 / classes.
+    if summary.macro_f1 < 1 / len(summary.classes) + 0.03:
+        sentence += " The model is little or no better than chance: do not rely on it."
+    return sentence
+
+
+def layers_sentence(summary: RunSummary) -> str:
+    """What the mean-field layers did, or why there are none."""
+    if not summary.connected:
+        return "No two articles share a user, so mean-field layers have nothing to pass along."
+    if (smoothing := summary.smoothing) is None:
+        if summary.settings.layers == 0:
+            return "The settings asked for no mean-field layers."
+        return (
+            "The model chose no mean-field layers: on its validation articles, no way of "
+            "listening to neighbours was clearly better than judging each article alone."
+        )
+    first, last = summary.by_layer[0].macro_f1, summary.macro_f1
+    effect = f"{'raised' if last > first else 'lowered'} macro-F1 from {first:.3f} to {last:.3f}"
+    if abs(last - first) < _NOTICEABLE:
+        effect = f"hardly changed macro-F1 ({first:.3f} to {last:.3f})"
+    sentence = f"The mean-field layers {effect}."
+    if summary.settings.fixed_smoothing:
+        return f"{sentence} They used {smoothing_phrase(smoothing)}."
+    smoothed = sum(fold.smoothing.layers > 0 for fold in summary.folds)
+    return (
+        f"{sentence} {smoothed} of the {len(summary.folds)} folds chose to use them, most often "
+        f"{smoothing_phrase(smoothing)}."
+    )
+
+
+def left_out_sentences(summary: RunSummary) -> list[str]:
+    return [f"Left out the {view} view: {reason}." for view, reason in summary.left_out.items()]
+
+
+def smoothing_phrase(smoothing: Smoothing) -> str:
+    extras = {
+        f"{smoothing.normalise} normalisation": smoothing.normalise != "none",
+        "prolific users counting less": smoothing.damp_prolific,
+        "training labels clamped": smoothing.clamp,
+    }
+    return ", ".join(
+        [
+            f"{counted(smoothing.layers, 'layer')} of the {smoothing.rule} rule at coupling "
+            f"{smoothing.coupling:g}",
+            *(phrase for phrase, applies in extras.items() if applies),
+        ]
+    )
+
+
+def what_if_sentence(summary: RunSummary) -> str:
+    first, last = summary.paper_scores[0].macro_f1, summary.paper_scores[-1].macro_f1
+    return (
+        f"What-if, not this run's predictions: the paper's {PAPER_SMOOTHING.layers} layers at "
+        f"coupling {PAPER_SMOOTHING.coupling:g} would have taken macro-F1 from {first:.3f} to "
+        f"{last:.3f}."
+    )
+
+
+def course_sentence(summary: RunSummary) -> str:
+    """The rise and fall of accuracy through a run that goes on past its best layer."""
+    accuracy = [layer.accuracy for layer in summary.scores[0]]
+    best = accuracy.index(max(accuracy))
+    return (
+        "Each dot is an article, linked to those that the same people shared: the model gets "
+        f"{accuracy[0]:.0%} right from the text alone, {accuracy[best]:.0%} after "
+        f"{counted(best, 'layer')} of listening to neighbours, and {accuracy[-1]:.0%} after "
+        f"{len(accuracy) - 1}."
+    )

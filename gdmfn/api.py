@@ -1,0 +1,79 @@
+"""The Python interface. The command line and the app run the same code underneath."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gdmfn.data.dataset import Dataset
+from gdmfn.data.readers import read_dataset
+from gdmfn.progress import SILENT, Progress
+from gdmfn.settings import Settings
+from gdmfn.training.run import Run
+from gdmfn.training.splits import FixedFolds
+from gdmfn.workspace import store
+from gdmfn.workspace.catalog import Entry, Workspace
+
+
+def load(*paths: str | PathLike[str], name: str | None = None) -> Dataset:
+    """Read files, folders or archives as one dataset. With a `name`, also store it."""
+    workspace = Workspace()
+    if name is not None:
+        workspace.check_name("dataset", name)
+    dataset = read_dataset([Path(path).expanduser() for path in paths])
+    if name is not None:
+        store.save_dataset(workspace, dataset, name)
+    return dataset
+
+
+def train(
+    dataset: Dataset | str,
+    *,
+    name: str | None = None,
+    folds: int | FixedFolds | None = None,
+    progress: Progress = SILENT,
+    **settings: Any,
+) -> Run:
+    """Cross-validate a model of a dataset, or of the stored one with that name.
+
+    Args:
+        name: store the run under this name, with its dataset if that is not stored yet.
+        folds: how many; or each article's fold, from 0, in the articles' order or by their ids.
+        settings: any field of `Settings`, such as `preset`, `views`, `split` or `seeds`.
+
+    Features are cached only for data that is in the workspace.
+    """
+    from gdmfn.training.cross_validation import cross_validate
+
+    workspace = Workspace()
+    count, fixed = (folds, None) if isinstance(folds, int) else (None, folds)
+    chosen = Settings.of(folds=count, **settings)
+    if name is not None:
+        workspace.check_name("run", name)
+    if isinstance(dataset, str):
+        stored: Entry | None = workspace.find("dataset", dataset)
+        dataset = open_dataset(dataset)
+    else:
+        stored = _stored_copy(workspace, dataset)
+    cache = workspace.cache(dataset.fingerprint) if stored else None
+    run = cross_validate(dataset, chosen, fixed, cache, progress)
+    if name is not None:
+        stored = stored or store.save_dataset(workspace, dataset, name, rename=True)
+        store.save_run(workspace, run, stored, name)
+    return run
+
+
+def open_dataset(name: str) -> Dataset:
+    return store.load_dataset(Workspace().find("dataset", name))
+
+
+def open_run(name: str) -> Run:
+    entry = Workspace().find("run", name)
+    return store.load_run(entry, open_dataset(entry.details["dataset"]))
+
+
+def _stored_copy(workspace: Workspace, dataset: Dataset) -> Entry | None:
+    for entry in workspace.entries("dataset"):
+        same_content = entry.details["fingerprint"] == dataset.fingerprint
+        if same_content and store.load_dataset(entry).articles.equals(dataset.articles):
+            return entry
+    return None

@@ -1,0 +1,216 @@
+"""The `gdmfn` command. Each command imports what it needs, so that the light ones start at once."""
+
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from gdmfn.errors import UserError, explain
+from gdmfn.progress import Update
+from gdmfn.workspace.catalog import Entry, Kind, Workspace
+
+if TYPE_CHECKING:
+    from gdmfn.jobs.tasks import Task
+
+cli = typer.Typer(
+    help="See how a fake-news model decides. Data is kept in the folder named by GDMFN_HOME.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+AsJson = Annotated[bool, Option("--json", help="Print one JSON value.")]
+
+
+@cli.command()
+def app(
+    host: Annotated[str, Option(help="Address to listen on.")] = "127.0.0.1",
+    port: Annotated[int | None, Option(help="By default 8501.", min=1, max=65535)] = None,
+    read_only: Annotated[
+        bool, Option("--read-only", help="Visitors cannot upload, train or remove.")
+    ] = False,
+) -> None:
+    """Serve the app. On any address but this computer's own it is read-only."""
+    from gdmfn.ui.server import serve
+
+    serve(host, port, read_only)
+
+
+@cli.command("import")
+def import_(
+    paths: Annotated[list[Path], Argument(help="Files, folders or archives.")],
+    name: Annotated[str, Option(help="What to call the dataset.")],
+    as_json: AsJson = False,
+) -> None:
+    """Read and store a dataset."""
+    from gdmfn.jobs.tasks import ImportTask
+
+    entry = _run(ImportTask(paths=paths, name=name))
+    if as_json:
+        return _print_json(_listed(entry))
+    return _say(f"Imported {_dataset_line(entry)}", *entry.details["notes"])
+
+
+@cli.command()
+def train(
+    dataset: str,
+    name: Annotated[str, Option(help="What to call the run.")],
+    preset: Annotated[str | None, Option(help="auto (the default) or dmfn.")] = None,
+    views: Annotated[str | None, Option(metavar="A,B", help="Replaces the preset's.")] = None,
+    split: Annotated[str | None, Option(help="kfold or group.")] = None,
+    folds: Annotated[int | None, Option(help="How many test folds.")] = None,
+    seeds: Annotated[int | None, Option(help="Repeats of the training.")] = None,
+    device: Annotated[str | None, Option(help="auto, cuda, mps or cpu.")] = None,
+    others: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any other setting.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cross-validate a model and store the run."""
+    from gdmfn.analysis.words import describe_run
+    from gdmfn.jobs.tasks import TrainTask
+    from gdmfn.settings import Settings
+    from gdmfn.workspace.store import load_summary
+
+    names = "preset", "views", "split", "folds", "seeds", "device"
+    flags = zip(names, (preset, views, split, folds, seeds, device), strict=True)
+    values = {key: value for key, value in flags if value is not None}
+    for pair in others or []:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise UserError(f"--set takes KEY=VALUE, as in --set layers=3, not '{pair}'.")
+        values[key.strip().replace("-", "_")] = value.strip()
+    entry = _run(TrainTask(dataset=dataset, settings=Settings.of(**values), name=name))
+    summary = load_summary(entry)
+    if as_json:
+        return _print_json({"name": entry.name, "id": entry.id, **summary.figures()})
+    by_layer = " ".join(f"{layer.macro_f1:.3f}" for layer in summary.by_layer)
+    return _say(
+        *describe_run(summary),
+        f"Macro-F1 by layer, from 0: {by_layer}",
+        f"Stored as '{entry.name}', after {summary.seconds:.0f} s on {summary.device}.",
+    )
+
+
+@cli.command()
+def export(
+    run: str, out: Annotated[Path, Option(help="A .csv, .tsv, .parquet, .json or .jsonl file.")]
+) -> None:
+    """Write a run's held-out predictions, a row an article."""
+    from gdmfn.api import open_run
+    from gdmfn.workspace.export import write_table
+
+    table = open_run(run).table()
+    write_table(table, out)
+    _say(f"Wrote {table.height:,} articles to {out}.")
+
+
+@cli.command("list")
+def list_(as_json: AsJson = False) -> None:
+    """Show the stored datasets and their runs."""
+    workspace = Workspace()
+    datasets, runs = workspace.entries("dataset"), workspace.entries("run")
+    if as_json:
+        return _print_json({"datasets": [*map(_listed, datasets)], "runs": [*map(_listed, runs)]})
+    for dataset in datasets:
+        _say(_dataset_line(dataset))
+        for run in (run for run in runs if run.details["dataset"] == dataset.id):
+            summary = run.details["summary"]
+            recipe = f"{summary['settings']['preset']}, {summary['split']}"
+            _say(f"  run {run.name}: {recipe}, macro-F1 {run.details['macro_f1']:.3f}")
+    return None if datasets else _say("Nothing is stored yet. Start with: gdmfn import")
+
+
+@cli.command()
+def remove(
+    name: Annotated[str | None, Argument(help="A dataset or a run.")] = None,
+    is_run: Annotated[bool, Option("--run", help="NAME is the run of that name.")] = False,
+    is_dataset: Annotated[bool, Option("--dataset", help="NAME is the dataset.")] = False,
+    with_runs: Annotated[bool, Option("--with-runs", help="Remove a dataset's runs too.")] = False,
+    cache: Annotated[bool, Option("--cache", help="Remove cached features and layouts.")] = False,
+) -> None:
+    """Delete a dataset, a run, or the cache."""
+    workspace = Workspace()
+    if cache == (name is not None):
+        raise UserError("Name one dataset or run to remove, or give --cache alone.")
+    if name is None:
+        shutil.rmtree(workspace.root / "cache", ignore_errors=True)
+        return _say("Removed the cache.")
+    kinds: list[Kind] = ["run"] if is_run else ["dataset"]
+    if not (is_run or is_dataset or with_runs):
+        kinds.append("run")
+    found = [one for kind in kinds for one in workspace.entries(kind) if name in (one.name, one.id)]
+    if not found:
+        raise UserError(f"There is no {' or '.join(kinds)} named '{name}'. See: gdmfn list")
+    if len(found) > 1:
+        raise UserError(f"'{name}' is both a dataset and a run. Add --dataset or --run.")
+    workspace.remove(found[0], with_runs)
+    return _say(f"Removed the {found[0].kind} '{found[0].name}'.")
+
+
+def _run(task: "Task") -> Entry:
+    from rich import progress
+    from rich.console import Console
+
+    from gdmfn.jobs.runner import run_here
+
+    columns = (
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+    )
+    console = Console(stderr=True)
+    hidden = not console.is_terminal
+    with progress.Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+        line, shown = bar.add_task("", total=1), 0
+
+        def listen(update: Update) -> None:
+            nonlocal shown
+            bar.update(line, completed=update.fraction, description=_printable(update.stage))
+            # A log gets a line at each tenth instead, once the input has proved readable.
+            if hidden and update.epoch and (tenths := int(update.fraction * 10)) > shown:
+                shown = tenths
+                _say(f"{update.fraction:4.0%} {update.stage}", error=True)
+
+        return run_here(Workspace(), task, listen)
+
+
+def _listed(entry: Entry) -> dict[str, object]:
+    details = {key: value for key, value in entry.details.items() if key != "summary"}
+    return {"name": entry.name, "id": entry.id, "created": entry.created, **details}
+
+
+def _dataset_line(entry: Entry) -> str:
+    details = entry.details
+    counts = ", ".join(f"{details[table]:,} {table}" for table in ("articles", "posts", "users"))
+    labels = [f"{label} {count:,}" for label, count in details["labels"].items()]
+    shown = ", ".join(labels) if len(labels) <= 10 else f"{len(labels):,} classes"
+    return f"{entry.name}: {counts} ({shown or 'no labels'})"
+
+
+def _printable(text: str) -> str:
+    """Control characters in users' text would be commands to the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def _say(*lines: str, error: bool = False) -> None:
+    for line in lines:
+        typer.echo(_printable(line), err=error)
+
+
+def _print_json(value: object) -> None:
+    typer.echo(json.dumps(value))
+
+
+def main() -> None:
+    try:
+        cli()
+    except (UserError, OSError, MemoryError) as error:
+        _say(f"Error: {explain(error)}", error=True)
+        sys.exit(2)

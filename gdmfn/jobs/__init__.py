@@ -1,0 +1,1 @@
+"""The one runner that carries every long task."""

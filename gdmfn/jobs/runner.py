@@ -1,0 +1,118 @@
+"""Starting jobs, in the background or in this process, and carrying them out."""
+
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from gdmfn.errors import UserError, explain
+from gdmfn.jobs.job import Job, Status
+from gdmfn.jobs.tasks import Task
+from gdmfn.progress import Progress, Update
+from gdmfn.workspace.catalog import Entry, Workspace
+
+_SECONDS_BETWEEN_WRITES = 0.25
+_ENDED_JOBS_KEPT = 20
+_CURVE_POINTS_KEPT = 1500
+
+
+def jobs(workspace: Workspace) -> list[Job]:
+    """Newest first."""
+    statuses = sorted(workspace.root.glob("jobs/*/status.json"), reverse=True)
+    return [Job(path.parent) for path in statuses]
+
+
+def new_job(workspace: Workspace) -> Job:
+    """An empty job, which nothing lists until it starts."""
+    job = Job(workspace.root / "jobs" / f"{time.time_ns()}-{uuid4().hex[:6]}")
+    job.folder.mkdir(parents=True)
+    return job
+
+
+def submit(workspace: Workspace, task: Task, job: Job | None = None) -> Job:
+    """Start the task in a process of its own, unless the same work is already running."""
+    work = task.model_dump(exclude={"name"})
+    with workspace.lock("jobs"):
+        for age, other in enumerate(jobs(workspace)):
+            if other.status().state == "running":
+                if other.task.model_dump(exclude={"name"}) == work:
+                    return other
+            elif age >= _ENDED_JOBS_KEPT:
+                shutil.rmtree(other.folder, ignore_errors=True)
+        job = job or new_job(workspace)
+        job.write_task(task)
+        with job.log.open("wb") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-m", __name__, str(job.folder)],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        job.write_status(Status.of_process(process.pid))
+        return job
+
+
+def run_here(workspace: Workspace, task: Task, listener: Callable[[Update], None] | None) -> Entry:
+    """Carry out the task in this process, taking its turn with those in the background."""
+    progress = Progress(listener)
+    with _turn(workspace, progress) if task.kind == "train" else nullcontext():
+        return task.run(workspace, progress)
+
+
+@contextmanager
+def _turn(workspace: Workspace, progress: Progress) -> Iterator[None]:
+    """One training at a time: two would share the cores, and both be slower for it."""
+    progress.report("Waiting for another training to finish")
+    with workspace.lock("training"):
+        yield
+
+
+class _Recorder:
+    """Keeps a background job's status file up to date."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.status = job, Status.of_process()
+        self._written = self._began = time.monotonic()
+
+    def __call__(self, update: Update) -> None:
+        status, now = self.status, time.monotonic()
+        due = update.stage != status.stage or now - self._written > _SECONDS_BETWEEN_WRITES
+        status.stage, status.fraction = update.stage, update.fraction
+        if update.epoch:
+            status.curve = [*status.curve[-_CURVE_POINTS_KEPT:], update.epoch]
+        if not update.fraction:
+            self._began = now
+        elif update.fraction > 0.03 and now - self._began > 2:
+            status.seconds_left = (now - self._began) * (1 / update.fraction - 1)
+        if due:
+            # Windows refuses to replace a file that a page is reading; the next update will do.
+            with suppress(PermissionError):
+                self.job.write_status(status)
+            self._written = now
+
+
+def _work(job: Job) -> None:
+    workspace = Workspace(job.folder.parent.parent)
+    with workspace.lock("jobs"):  # so that the first status, which `submit` writes, comes first
+        recorder = _Recorder(job)
+    status = recorder.status
+    try:
+        status.result, status.state = run_here(workspace, job.task, recorder).id, "done"
+    except (UserError, OSError, MemoryError) as error:
+        status.error, status.state = explain(error), "failed"
+    except Exception as error:
+        status.error = f"GDMFN hit a fault of its own ({error!r}). The details are in {job.log}."
+        status.state = "failed"
+        raise
+    finally:
+        shutil.rmtree(job.uploads, ignore_errors=True)
+        job.write_status(status)
+
+
+if __name__ == "__main__":
+    _work(Job(Path(sys.argv[1])))

@@ -1,0 +1,104 @@
+"""The long tasks, as records that another process can carry out.
+
+The engine is imported inside `run`, so that a page can describe a task without loading torch.
+"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from gdmfn.progress import Progress
+from gdmfn.settings import Settings, Smoothing
+from gdmfn.workspace.catalog import Entry, Workspace
+
+# The paper's rule, carried on long enough for the layers to help and then harm.
+_DEMO_SETTINGS = Settings(
+    views=("words",), split="kfold", members=2, device="cpu", **Smoothing(layers=20).model_dump()
+)
+
+
+class ImportTask(BaseModel):
+    kind: Literal["import"] = "import"
+    paths: list[Path]
+    name: str
+    rename: bool = False
+
+    def run(self, workspace: Workspace, progress: Progress) -> Entry:
+        from gdmfn.data.readers import read_dataset
+        from gdmfn.workspace.store import save_dataset
+
+        if not self.rename:
+            workspace.check_name("dataset", self.name)
+        reading, saving = progress.split([9, 1])
+        dataset = read_dataset(self.paths, reading)
+        saving.report("Saving")
+        return save_dataset(workspace, dataset, self.name, self.rename)
+
+
+class TrainTask(BaseModel):
+    kind: Literal["train"] = "train"
+    dataset: str
+    settings: Settings
+    name: str
+    rename: bool = False
+
+    def run(self, workspace: Workspace, progress: Progress) -> Entry:
+        if not self.rename:
+            workspace.check_name("run", self.name)
+        stored = workspace.find("dataset", self.dataset)
+        progress.report("Starting")
+        from gdmfn.training.cross_validation import cross_validate
+        from gdmfn.workspace.store import load_dataset, save_run
+
+        cache = workspace.cache(stored.details["fingerprint"])
+        run = cross_validate(load_dataset(stored), self.settings, cache=cache, progress=progress)
+        progress.report("Saving", 1)
+        return save_run(workspace, run, stored, self.name, self.rename)
+
+
+class LayoutTask(BaseModel):
+    kind: Literal["layout"] = "layout"
+    dataset: str
+
+    def run(self, workspace: Workspace, progress: Progress) -> Entry:
+        from gdmfn.arrays import save_arrays
+        from gdmfn.graph.layout import lay_out
+        from gdmfn.workspace.store import layout_path, load_dataset
+
+        stored = workspace.find("dataset", self.dataset)
+        path = layout_path(workspace, stored)
+        layout = lay_out(load_dataset(stored), progress)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_arrays(vars(layout), path)
+        return stored
+
+
+class DemoTask(BaseModel):
+    kind: Literal["demo"] = "demo"
+
+    def run(self, workspace: Workspace, progress: Progress) -> Entry:
+        from gdmfn.data.demo import invent_dataset
+        from gdmfn.workspace.store import save_dataset
+
+        stored = _demo_dataset(workspace) or save_dataset(
+            workspace, invent_dataset(), "demo", rename=True
+        )
+        drawing, training = progress.split([1, 9])
+        LayoutTask(dataset=stored.id).run(workspace, drawing)
+        task = TrainTask(dataset=stored.id, settings=_DEMO_SETTINGS, name="demo", rename=True)
+        return demo_run(workspace) or task.run(workspace, training)
+
+
+Task = Annotated[ImportTask | TrainTask | LayoutTask | DemoTask, Field(discriminator="kind")]
+
+
+def _demo_dataset(workspace: Workspace) -> Entry | None:
+    return next((one for one in workspace.entries("dataset") if one.details["invented"]), None)
+
+
+def demo_run(workspace: Workspace) -> Entry | None:
+    dataset = _demo_dataset(workspace)
+    runs = workspace.runs_of(dataset) if dataset else []
+    wanted = _DEMO_SETTINGS.model_dump(mode="json")
+    return next((run for run in runs if run.details["summary"]["settings"] == wanted), None)
