@@ -1,5 +1,8 @@
 """Which processor trains."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from gdmfn.errors import UserError
@@ -22,3 +25,19 @@ def choose_device(wanted: str) -> str:
             f"The device '{wanted}' is not available here. Use auto or {' or '.join(available)}."
         )
     return wanted
+
+
+@contextmanager
+def small_steps() -> Iterator[None]:
+    """For many small operations: one thread, and the caller's random numbers left as they were.
+
+    Threads gain little on small tensors, and wait on each other ten times over as soon as another
+    program takes a core. On one thread, results also do not depend on how many cores there are.
+    """
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng():
+            yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,4 +1,4 @@
-"""Everything that decides a run, as one frozen record shared by the CLI, the app and stored runs."""
+"""Everything that decides a run, as one frozen record for the CLI, the app and stored runs."""
 
 from difflib import get_close_matches
 from typing import Any, Literal, Self
@@ -75,7 +75,7 @@ class Settings(BaseModel):
     hidden: int = _setting(100, "Units in each hidden layer.", ge=1, le=2048)
     linear_paths: bool = _setting(True, "Sparse views skip the hidden layers.")
     balance_classes: bool = _setting(True, "Every class counts equally in the loss.")
-    dropout: float = _setting(0.5, "Share of hidden units dropped in training.", ge=0, lt=1)
+    dropout: float = _setting(0.5, "Share of the views' hidden units dropped.", ge=0, lt=1)
     view_dropout: float = _setting(0.3, "Chance that a view is hidden in training.", ge=0, lt=1)
     learning_rate: float = _setting(0.001, "Adam's step size.", gt=0, le=1)
     batch_size: int = _setting(256, "Most articles in a training step.", ge=1)

@@ -90,7 +90,7 @@ def what_if_sentence(summary: RunSummary) -> str:
 def course_sentence(summary: RunSummary) -> str:
     """The rise and fall of accuracy through a run that goes on past its best layer."""
     accuracy = [layer.accuracy for layer in summary.scores[0]]
-    best = accuracy.index(max(accuracy))
+    best = summary.best_layer
     return (
         "Each dot is an article, linked to those that the same people shared: the model gets "
         f"{accuracy[0]:.0%} right from the text alone, {accuracy[best]:.0%} after "

@@ -1,4 +1,4 @@
-"""A fixed place for every article: a disc for each community, with related discs near each other."""
+"""A fixed place for every article: a disc for each community, near the discs it links to."""
 
 import random
 from dataclasses import dataclass

@@ -26,6 +26,7 @@ class Status(BaseModel):
     curve: list[Epoch] = []
     result: str | None = None  # the id of the dataset or run that was made
     error: str | None = None
+    dismissed: bool = False
     # Process ids are reused, so the start time is part of the identity.
     pid: int
     pid_started: float
@@ -94,6 +95,10 @@ class Job:
         if (status := self.status()).state == "interrupted":
             self.write_status(status.model_copy(update={"state": "cancelled"}))
         shutil.rmtree(self.uploads, ignore_errors=True)
+
+    def dismiss(self) -> None:
+        """Mark an ended job's message as read."""
+        self.write_status(self.status().model_copy(update={"dismissed": True}))
 
     def _read_status(self) -> Status:
         return Status.model_validate_json((self.folder / "status.json").read_bytes())

@@ -16,7 +16,7 @@ from gdmfn.views.base import Features
 
 @dataclass(frozen=True)
 class Inputs:
-    """Some articles on a device: each view's values, and which views each has, (articles, views)."""
+    """Some articles on a device: each view's values, and a mask of (articles, views)."""
 
     values: list[Tensor | SparseMatrix]
     present: Tensor
@@ -71,7 +71,6 @@ class MultiViewNetwork(nn.Module):
                 nn.Dropout(settings.dropout),
                 nn.Linear(len(self.hidden) * settings.hidden, settings.hidden),
                 nn.ReLU(),
-                nn.Dropout(settings.dropout),
                 nn.Linear(settings.hidden, classes),
             )
 

@@ -5,12 +5,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-import torch
 from sklearn.metrics import confusion_matrix
 
 from gdmfn.arrays import Arrays, prefixed
 from gdmfn.data.dataset import Dataset
-from gdmfn.devices import choose_device
+from gdmfn.devices import choose_device, small_steps
 from gdmfn.model.network import Inputs
 from gdmfn.progress import SILENT, Progress
 from gdmfn.settings import PAPER_SMOOTHING, Settings
@@ -48,8 +47,7 @@ def cross_validate(
 
     def fit_seed(seed: int) -> list[FittedFold]:
         parts = training[seed].split([1] * len(folds.names))
-        # Leave the caller's random numbers as they were.
-        with torch.random.fork_rng():
+        with small_steps():
             return [
                 fit_fold(problem, dataset, folds, k, seed, part) for k, part in enumerate(parts)
             ]

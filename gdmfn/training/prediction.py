@@ -62,7 +62,7 @@ def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
 
 
 def _with_strangers(dataset: Dataset) -> Dataset:
-    """The same data with user ids that no other dataset has: stored ids never start with a space."""
+    """The same data with user ids that match no others: stored ids never start with a space."""
     return replace(
         dataset,
         posts=dataset.posts.with_columns(user_id=" " + pl.col("user_id")),

@@ -33,7 +33,7 @@ class Beliefs:
 
     @classmethod
     def stitch(cls, states: list[np.ndarray], temperatures: list[float], fold: np.ndarray) -> Self:
-        """From each fold's `ln Q`, (its layers + 1, articles, classes). A short one holds its last."""
+        """From each fold's `ln Q`, (layers + 1, articles, classes). A short one holds its last."""
         layers = np.arange(max(map(len, states)))
         shares = [np.where(fold < 0, 1 / len(states), fold == k) for k in range(len(states))]
         logits = np.zeros((len(layers), *states[0].shape[1:]))

@@ -149,8 +149,8 @@ def _checked(dataset: Dataset, folds: Folds) -> Folds:
         trained = np.bincount(dataset.targets[rows], minlength=len(dataset.labels))
         if not trained.all():
             raise UserError(
-                f"Every '{list(dataset.labels)[trained.argmin()]}' article is in {name}, so holding "
-                "that out leaves none to learn from. Use another split, or add more of the class."
+                f"Every '{list(dataset.labels)[trained.argmin()]}' article is in {name}, so "
+                "holding that out leaves none to learn from. Use another split, or add more."
             )
         if dataset.wordings.gather(rows).n_unique() < 2 or fold not in folds.of_article:
             raise UserError("Too few of the articles have different texts. Add more to train on.")

@@ -71,6 +71,12 @@ class RunSummary(Record):
         return stdev(seed[-1].macro_f1 for seed in self.scores) if len(self.scores) > 1 else None
 
     @property
+    def best_layer(self) -> int:
+        """Where seed 0 is most accurate. It is found on the test folds, so it is only for show."""
+        accuracy = [layer.accuracy for layer in self.scores[0]]
+        return accuracy.index(max(accuracy))
+
+    @property
     def smoothing(self) -> Smoothing | None:
         """The commonest choice among the folds that smooth at all."""
         choices = Counter(fold.smoothing for fold in self.folds if fold.smoothing.layers)

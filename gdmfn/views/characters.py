@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
-from sklearn.feature_extraction.text import CountVectorizer
 
 from gdmfn.data.dataset import Dataset
 from gdmfn.language.tokens import count_terms, spaced_pieces
@@ -15,6 +14,8 @@ class Characters(TermView):
     summary = "Runs of two to five characters in the article"
 
     def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
+        from sklearn.feature_extraction.text import CountVectorizer
+
         counts, pieces = count_terms(dataset.texts, spaced_pieces)
         if pieces.is_empty():
             return counts, pieces

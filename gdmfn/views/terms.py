@@ -5,7 +5,6 @@ from abc import abstractmethod
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
-from sklearn.preprocessing import normalize
 
 from gdmfn.arrays import Arrays
 from gdmfn.data.dataset import Dataset
@@ -42,4 +41,6 @@ class TermView(View):
 def _weigh(state: Arrays, counts: sp.csr_array, terms: pl.Series) -> Features:
     weights = onto_vocabulary(counts, terms, state["terms"])
     weights.data = (1 + np.log(weights.data)) * state["rarity"][weights.indices]
-    return Features.of_sparse(normalize(weights.sorted_indices()))
+    weights.sort_indices()
+    weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
+    return Features.of_sparse(weights)

@@ -1,0 +1,150 @@
+// The controls and the words around the two panels. Users' text is only ever set as textContent.
+
+const MILLISECONDS_A_LAYER = 700;
+const GLYPHS = { "circle-open": "○", "diamond-open": "◇", "triangle-up": "▲", "triangle-down": "▼", square: "■" };
+
+class GraphView {
+  constructor(root, Plotly) {
+    Object.assign(this, { root, webgl: hasWebGL(), view: WHOLE_GRAPH });
+    this.part = (selector) => root.querySelector(selector);
+    this.control = (name) => root.querySelector(`[name=${name}]`);
+    this.panels = [".before", ".after"].map((side) => new Panel(Plotly, this.part(side), this.webgl, this));
+    for (const name of ["layer", "beside", "mode"]) this.control(name).oninput = () => this.redraw();
+    this.control("play").onclick = () => this.play(!this.timer);
+    this.control("reset").onclick = () => this.zoom(WHOLE_GRAPH);
+    const resizing = new ResizeObserver(() => {
+      if (root.isConnected) return this.redraw();
+      // Browsers allow few WebGL contexts, so a graph that has left the page gives its own back.
+      resizing.disconnect();
+      this.play(false);
+      for (const panel of this.panels) Plotly.purge(panel.chart);
+    });
+    resizing.observe(root);
+  }
+
+  show(data, click) {
+    const sameLayers = this.graph?.key === data.key && this.graph.whatIf === data.whatIf;
+    const graph = (this.graph = unpack(data));
+    this.click = (row) => click(graph.ids[row]);
+    this.rows = drawnRows(graph, this.webgl);
+    this.control("layer").max = graph.lastLayer;
+    if (!sameLayers) this.control("layer").value = graph.startLayer;
+    for (const part of [".stepper", ".beside", ".before"]) this.part(part).hidden = !graph.lastLayer;
+    this.part(".limits").textContent = this.limits();
+    this.redraw();
+  }
+
+  limits() {
+    const { size, edges, edgeCount } = this.graph;
+    const notes = ["Scroll to zoom, drag to move, and click an article to open it."];
+    if (edgeCount) {
+      const some = edgeCount > edges.length / 2 ? `the ${(edges.length / 2).toLocaleString("en")}` : "each article’s";
+      notes.push(`Discs are communities. Only ${some} strongest links are drawn; the model uses all.`);
+    }
+    if (this.rows.length < size) {
+      const [drawn, all] = [this.rows.length, size].map((count) => count.toLocaleString("en"));
+      notes.push(`This browser has no WebGL, so ${drawn} of the ${all} articles are drawn. Search finds the rest.`);
+    }
+    return notes.join(" ");
+  }
+
+  // Requests that arrive during a drawing, as from a dragged slider, become one more drawing.
+  async redraw() {
+    this.stale = true;
+    if (this.drawing || !this.graph) return;
+    this.drawing = true;
+    try {
+      while (this.stale) {
+        this.stale = false;
+        await this.draw();
+      }
+    } finally {
+      this.drawing = false;
+    }
+  }
+
+  async draw() {
+    const { graph, rows, view } = this;
+    const to = Number(this.control("layer").value);
+    const from = this.control("beside").value === "first" ? 0 : Math.max(0, to - 1);
+    const mode = this.control("mode").value;
+    const ink = getComputedStyle(this.root).color;
+    this.control("position").value = `${to} of ${graph.lastLayer}`;
+    this.part(".change").textContent = changeSentence(graph, from, to);
+    for (const [side, panel] of this.panels.entries()) {
+      // True labels are the same at every layer, so they stand beside the predictions.
+      const colours = mode === "label" && !side ? "prediction" : mode;
+      const shown = (panel.layer = side || mode === "label" ? to : from);
+      const groups = groupsOf(graph, rows, colours, from, shown, ink);
+      const caption = colours === "label" ? "True labels" : this.caption(shown);
+      panel.figure.querySelector("figcaption").textContent = panel.frame.ariaLabel = caption;
+      if (side) this.drawLegend(legendOf(groups, mode));
+      await panel.draw(graph, rows, groups, view, [colours, from, shown, ink].join());
+    }
+    this.root.dataset.drawn = to;
+  }
+
+  caption(layer) {
+    const name = layer ? `Layer ${layer}${this.graph.whatIf ? " (what-if)" : ""}` : "Layer 0, each article alone";
+    return `${name} · macro-F1 ${this.graph.scores[layer].toFixed(3)}`;
+  }
+
+  drawLegend(entries) {
+    const items = entries.map(({ name, colour, symbol, opacity }) => {
+      const [item, mark] = [document.createElement("li"), document.createElement("i")];
+      mark.textContent = colour ? (GLYPHS[symbol] ?? "●") : "";
+      Object.assign(mark.style, { color: colour, opacity });
+      item.append(mark, name);
+      return item;
+    });
+    this.part(".legend").replaceChildren(...items);
+  }
+
+  play(on) {
+    const slider = this.control("layer");
+    const goTo = (layer) => {
+      slider.value = layer;
+      this.redraw();
+    };
+    const atEnd = () => Number(slider.value) >= this.graph.lastLayer;
+    clearInterval(this.timer);
+    this.timer = null;
+    this.control("play").textContent = on ? "Pause" : "Play";
+    if (!on) return;
+    if (atEnd()) goTo(0);
+    this.timer = setInterval(() => {
+      goTo(Number(slider.value) + 1);
+      if (atEnd()) this.play(false);
+    }, MILLISECONDS_A_LAYER);
+  }
+
+  zoom(view) {
+    this.view = view;
+    this.redraw();
+  }
+
+  hover(panel, row, pointer) {
+    const { graph } = this;
+    const tip = this.part(".tip");
+    tip.hidden = row === null;
+    if (tip.hidden) return;
+    const leaning = graph.classes[predicted(graph, panel.layer, row)];
+    const label = graph.labels[row] < 0 ? "no label" : `labelled ${graph.classes[graph.labels[row]]}`;
+    tip.firstChild.textContent = `Leans to ${leaning} (${belief(graph, panel.layer, row)}%) · ${label}`;
+    tip.lastChild.textContent = graph.openings[row];
+    const box = this.root.getBoundingClientRect();
+    tip.style.left = `${Math.max(0, Math.min(pointer.clientX - box.left + 14, box.width - tip.offsetWidth))}px`;
+    tip.style.top = `${pointer.clientY - box.top + 16}px`;
+  }
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector(".gdmfn-graph");
+  loadPlotly(data.plotlyUrl).then(
+    (Plotly) => {
+      root.graphView ??= new GraphView(root, Plotly);
+      root.graphView.show(data, (id) => setTriggerValue("clicked", id));
+    },
+    (error) => (root.querySelector(".change").textContent = error.message),
+  );
+}

@@ -1,0 +1,104 @@
+// What to draw. This file, plot.js and controls.js are joined, in that order, into one module.
+
+const SHADES = [0.3, 0.55, 0.8, 1];
+const BROKEN_COLOUR = "#c2185b";
+const MOST_CLASSES_IN_LEGEND = 16;
+
+function unpack(data) {
+  const array = (Type, text) => new Type(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
+  return {
+    ...data,
+    size: data.ids.length,
+    lastLayer: data.scores.length - 1,
+    positions: array(Float32Array, data.positions),
+    edges: array(Int32Array, data.edges),
+    labels: array(Int16Array, data.labels),
+    predictions: array(Int16Array, data.predictions),
+    beliefs: array(Uint8Array, data.beliefs),
+    kept: array(Uint8Array, data.kept),
+  };
+}
+
+const predicted = (graph, layer, row) => graph.predictions[layer * graph.size + row];
+const belief = (graph, layer, row) => graph.beliefs[layer * graph.size + row];
+
+// What happened to an article between two layers. Without a label it can only have changed.
+function effect(graph, from, to, row) {
+  const [before, after] = [predicted(graph, from, row), predicted(graph, to, row)];
+  const label = graph.labels[row];
+  if (before === after) return label >= 0 && after !== label ? "wrong" : "same";
+  if (after === label) return "fixed";
+  return before === label ? "broken" : "changed";
+}
+
+// The ways an article can look under a colouring, and which of them each article takes.
+function colouring(graph, mode, from, to, ink) {
+  const classes = graph.classes.map((name, index) => ({ name, colour: graph.colours[index] }));
+  if (mode === "label") {
+    const looks = [{ name: "no label", colour: graph.grey, opacity: 0.5 }, ...classes];
+    return { looks, lookOf: (row) => graph.labels[row] + 1 };
+  }
+  if (mode === "effect") {
+    const looks = [
+      { effect: "same", name: "right or unlabelled", colour: graph.grey, opacity: 0.3 },
+      { effect: "wrong", name: "wrong", colour: ink, opacity: 0.6 },
+      { effect: "changed", name: "changed, neither fixed nor broken", colour: graph.grey, symbol: "square" },
+      { effect: "fixed", name: "fixed", colour: graph.fixedColour, symbol: "triangle-up" },
+      { effect: "broken", name: "broken", colour: BROKEN_COLOUR, symbol: "triangle-down" },
+    ];
+    const index = Object.fromEntries(looks.map((look, place) => [look.effect, place]));
+    return { looks, lookOf: (row) => index[effect(graph, from, to, row)] };
+  }
+  const chance = 100 / classes.length;
+  const shade = (row) => {
+    const sureness = Math.max(0, belief(graph, to, row) - chance) / (100.5 - chance);
+    return Math.floor(sureness * SHADES.length);
+  };
+  return {
+    looks: SHADES.flatMap((opacity, level) =>
+      classes.map((look) => ({ ...look, opacity, unlisted: level < SHADES.length - 1 })),
+    ),
+    lookOf: (row) => shade(row) * classes.length + predicted(graph, to, row),
+  };
+}
+
+// One panel's articles in groups of one look each: far quicker to draw than a colour for each.
+function groupsOf(graph, rows, mode, from, to, ink) {
+  const { looks, lookOf } = colouring(graph, mode, from, to, ink);
+  const groups = looks.map((look) => ({ ...look, rows: [] }));
+  const faded = { colour: graph.grey, opacity: 0.12, unlisted: true, silent: true, rows: [] };
+  const changed = { name: "prediction changed", colour: ink, symbol: "circle-open", silent: true, rows: [] };
+  for (const row of rows) {
+    if (!graph.kept[row]) faded.rows.push(row);
+    else {
+      groups[lookOf(row)].rows.push(row);
+      if (predicted(graph, from, row) !== predicted(graph, to, row)) changed.rows.push(row);
+    }
+  }
+  const open = graph.selected === null ? [] : [graph.selected];
+  const selected = { name: "the open article", colour: ink, symbol: "diamond-open", silent: true, rows: open };
+  return [faded, ...groups, ...(mode === "effect" ? [] : [changed]), selected];
+}
+
+function legendOf(groups, mode) {
+  const listed = groups.filter((group) => !group.unlisted && (group.rows.length || !group.silent));
+  const shown = mode === "prediction" ? listed : listed.filter((group) => group.rows.length);
+  const entries = shown.slice(0, MOST_CLASSES_IN_LEGEND);
+  if (shown.length > entries.length) entries.push({ name: "and more: hover to see" });
+  return mode === "prediction" ? [...entries, { name: "Paler means less sure." }] : entries;
+}
+
+function changeSentence(graph, from, to) {
+  if (from === to) return "Layer 0 judges each article alone, before it hears from its neighbours.";
+  const counts = { same: 0, wrong: 0, changed: 0, fixed: 0, broken: 0 };
+  for (let row = 0; row < graph.size; row++) {
+    if (graph.kept[row]) counts[effect(graph, from, to, row)]++;
+  }
+  const changed = counts.changed + counts.fixed + counts.broken;
+  const among = graph.kept.includes(0) ? " among those in colour" : "";
+  return (
+    `From layer ${from} to layer ${to}, ${changed.toLocaleString("en")} ` +
+    `${changed === 1 ? "prediction" : "predictions"} changed${among}: ` +
+    `${counts.fixed.toLocaleString("en")} fixed and ${counts.broken.toLocaleString("en")} broken.`
+  );
+}

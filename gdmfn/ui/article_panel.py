@@ -1,0 +1,88 @@
+"""One article: its text, its belief by layer and its neighbourhood."""
+
+import numpy as np
+import streamlit as st
+from jinja2 import Environment, FileSystemLoader
+
+from gdmfn.analysis.neighbours import shared_users, strongest_neighbours
+from gdmfn.analysis.words import counted
+from gdmfn.files import ASSETS
+from gdmfn.ui import charts
+from gdmfn.ui.colours import GREY, class_colours
+from gdmfn.ui.graph_view import Shown
+from gdmfn.ui.server import VIS_URL
+from gdmfn.ui.widgets import sentence
+
+_MOST_NEIGHBOURS = 20
+_MOST_EDGES_BETWEEN_NEIGHBOURS = 30
+
+
+def article_panel(shown: Shown, row: int) -> None:
+    run = shown.run
+    article, classes = run.dataset.articles.row(row, named=True), run.summary.classes
+    about, around = st.columns(2, gap="large")
+    with about:
+        if article["title"]:
+            sentence(article["title"], "headline")
+        sentence(article["text"] or "", "body")
+        facts = {"Id": article["id"], "Event": article["group"], "Source": article["source"]}
+        facts |= {"Link": article["url"], "Label in the data": article["label"] or "none"}
+        sentence(" · ".join(f"{name}: {value}" for name, value in facts.items() if value), "note")
+        chances = run.beliefs.probabilities[row]
+        sentence(
+            f"The model leans to “{classes[chances.argmax()]}” ({min(chances.max(), 0.99):.0%}). "
+            "That is a lead to check, not a verdict."
+        )
+        charts.show(charts.belief_by_layer(shown.layers[:, row], classes), "Belief by layer", 220)
+        st.caption(
+            "What-if: the bars show the paper's layers, which this run does not use."
+            if shown.what_if
+            else "The bars are the layers' raw beliefs; the figure above them is calibrated."
+        )
+    with around:
+        neighbours, total = strongest_neighbours(run.dataset, row, _MOST_NEIGHBOURS)
+        if not total:
+            sentence("This article shares no user with another, so the layers leave it as it is.")
+            return
+        st.iframe(_neighbourhood(shown, np.append(row, neighbours)), height=420, alt="Neighbours")
+        some = (
+            f" The {len(neighbours)} closest are drawn," if total > len(neighbours) else " They are"
+        )
+        st.caption(
+            f"The diamond shares users with {counted(total, 'other article')}.{some} coloured by "
+            "their own last layer. Thicker lines mean more shared users. Drag, or hover to read."
+        )
+
+
+def _neighbourhood(shown: Shown, rows: np.ndarray) -> str:
+    """A page that draws `rows`, of which the first is the article itself."""
+    from pyvis.network import Network
+
+    dataset, classes = shown.run.dataset, shown.run.summary.classes
+    colours, shared = class_colours(classes), shared_users(dataset, rows, rows)
+    network = Network()
+    # Its own template calls CDNs and writes tooltips as HTML.
+    network.templateEnv = Environment(loader=FileSystemLoader(ASSETS), autoescape=True)
+    network.templateEnv.globals["script_url"] = VIS_URL
+    network.path = "neighbourhood.html"
+    for node, row in enumerate(rows.tolist()):
+        beliefs = shown.layers[-1, row]
+        network.add_node(
+            node,
+            label=" ",
+            title=f"{classes[beliefs.argmax()]}: {(dataset.texts[row] or '')[:200]}",
+            color=colours[beliefs.argmax()],
+            opacity=float(beliefs.max() ** 2),
+            shape="dot" if node else "diamond",
+            size=10 if node else 18,
+        )
+    pairs = sorted(
+        zip(*np.nonzero(np.triu(shared, 1)), strict=True), key=lambda p: (p[0] > 0, -shared[p])
+    )
+    for one, other in pairs[: len(rows) - 1 + _MOST_EDGES_BETWEEN_NEIGHBOURS]:
+        users = int(shared[one, other])
+        colour = {"color": GREY, "opacity": 0.25 if one else 0.8}
+        network.add_edge(
+            int(one), int(other), value=users, title=counted(users, "shared user"), color=colour
+        )
+    return network.generate_html()

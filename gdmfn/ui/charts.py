@@ -1,0 +1,118 @@
+"""The small charts."""
+
+from collections.abc import Sequence
+from html import escape
+from itertools import groupby
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from gdmfn.progress import Epoch
+from gdmfn.training.summary import RunSummary
+from gdmfn.ui.colours import BLUE, GREY, VERMILION, class_colours
+
+_MOST_CLASSES = 20
+
+
+def show(figure: go.Figure, description: str, height: int = 300, key: str | None = None) -> None:
+    figure.update_layout(
+        height=height,
+        margin={"l": 0, "r": 10, "t": 10, "b": 0},
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "title": None},
+        dragmode=False,
+    )
+    st.plotly_chart(figure, config={"displayModeBar": False}, alt=description, key=key)
+
+
+def _plain(names: Sequence[str]) -> list[str]:
+    """Plotly reads its labels as HTML."""
+    return [escape(name, quote=False) for name in names]
+
+
+def _layer_axis(layers: int) -> dict[str, object]:
+    return {"title": "Mean-field layer", "tick0": 0, "dtick": 1 + layers // 12}
+
+
+def class_balance(labels: dict[str, int]) -> go.Figure:
+    """The largest classes, if there are too many to show."""
+    bars = zip(_plain([*labels]), labels.values(), class_colours([*labels]), strict=True)
+    names, counts, colours = zip(
+        *sorted(bars, key=lambda bar: bar[1])[-_MOST_CLASSES:], strict=True
+    )
+    bar = go.Bar(x=counts, y=names, orientation="h", marker_color=colours, hoverinfo="skip")
+    bar.texttemplate = "%{x:,}"
+    return go.Figure(bar, {"yaxis": {"type": "category"}, "xaxis": {"visible": False}})
+
+
+def confusion_matrix(summary: RunSummary) -> go.Figure:
+    counts, names = np.array(summary.confusion), _plain(summary.classes)
+    heatmap = go.Heatmap(
+        z=counts / counts.sum(axis=1, keepdims=True),
+        x=names,
+        y=names,
+        text=counts,
+        texttemplate="%{text:,}" if len(names) <= _MOST_CLASSES else None,
+        hovertemplate="%{z:.0%} of %{y} were called %{x}<extra></extra>",
+        colorscale=[[0, "#eef1f4"], [1, "#2f3b47"]],
+        zmin=0,
+        zmax=1,
+        xgap=3,
+        ygap=3,
+        showscale=False,
+    )
+    axes = {
+        "xaxis": {"title": "Prediction", "type": "category"},
+        "yaxis": {"title": "True label", "type": "category", "autorange": "reversed"},
+    }
+    return go.Figure(heatmap, axes)
+
+
+def score_by_layer(summary: RunSummary) -> go.Figure:
+    scores = [layer.macro_f1 for layer in summary.by_layer]
+    lines = [go.Scatter(y=scores, name="This run", line_color=BLUE, marker_size=9)]
+    lines[0].mode = "lines+markers"
+    if summary.connected and not summary.smoothing:
+        what_if = [layer.macro_f1 for layer in summary.paper_scores]
+        style = {"color": VERMILION, "dash": "dot"}
+        lines.insert(0, go.Scatter(y=what_if, name="What-if: the paper's layers", line=style))
+    layers = max(len(line.y) for line in lines) - 1
+    figure = go.Figure(lines, {"xaxis": _layer_axis(layers), "yaxis": {"title": "Macro-F1"}})
+    floor = summary.majority.macro_f1
+    figure.add_scatter(
+        x=[-0.2, layers + 0.2],
+        y=[floor, floor],
+        mode="lines",
+        name="Always the commonest class",
+        line={"color": GREY, "dash": "dash"},
+    )
+    return figure.update_traces(hovertemplate="%{y:.3f}<extra></extra>")
+
+
+def learning_curves(curve: list[Epoch]) -> go.Figure:
+    """Every network so far, each from its own first epoch."""
+    figure = go.Figure(layout={"xaxis": {"title": "Epoch"}, "yaxis": {"title": "Loss"}})
+    points: list[Epoch | None] = []
+    for _, epochs in groupby(curve, lambda epoch: epoch.network):
+        points += [*epochs, None]
+    for field, name, colour in (
+        ("training_loss", "Training articles", GREY),
+        ("validation_loss", "Validation articles", BLUE),
+    ):
+        x, y = zip(
+            *((p.number, getattr(p, field)) if p else (None, None) for p in points), strict=True
+        )
+        figure.add_scatter(x=x, y=y, name=name, mode="lines", line={"color": colour, "width": 1.5})
+    return figure
+
+
+def belief_by_layer(beliefs: np.ndarray, classes: list[str]) -> go.Figure:
+    """`beliefs` is (layers + 1, classes)."""
+    bars = [
+        go.Bar(y=column, name=name, marker_color=colour, hovertemplate="%{y:.0%}")
+        for column, name, colour in zip(
+            beliefs.T, _plain(classes), class_colours(classes), strict=True
+        )
+    ]
+    axes = {"xaxis": _layer_axis(len(beliefs)), "yaxis": {"title": "Belief", "tickformat": ".0%"}}
+    return go.Figure(bars, {"barmode": "stack", "legend": {"traceorder": "normal"}, **axes})

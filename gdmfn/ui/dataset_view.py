@@ -1,0 +1,71 @@
+"""What a stored dataset holds."""
+
+import polars as pl
+import streamlit as st
+
+from gdmfn.analysis.words import counted
+from gdmfn.ui import charts
+from gdmfn.ui.loaded import dataset_of, once_per_entry
+from gdmfn.ui.widgets import sentence
+from gdmfn.workspace.catalog import Entry
+
+_MOST_ROWS = 2000
+
+
+def overview(entry: Entry) -> None:
+    details = entry.details
+    numbers, balance = st.columns(2, gap="large")
+    with numbers:
+        for column, table in zip(st.columns(3), ("articles", "posts", "users"), strict=True):
+            column.metric(table.capitalize(), f"{details[table]:,}")
+        sentence(connection_sentence(entry))
+        if unlabelled := details["articles"] - sum(details["labels"].values()):
+            sentence(f"Without a label: {counted(unlabelled, 'article')}.", "note")
+        for note in details["notes"]:
+            sentence(note, "note")
+    if labels := details["labels"]:
+        with balance:
+            height = 50 + 36 * min(len(labels), 12)
+            charts.show(charts.class_balance(labels), "Articles in each class", height)
+
+
+def connection_sentence(entry: Entry) -> str:
+    details = entry.details
+    if not details["users"]:
+        return (
+            "The graph has no edges, because this dataset names no users. To link articles that "
+            "the same people shared, import it with a table of posts."
+        )
+    if not details["connected"]:
+        return "The graph has no edges, because no user posted about more than one article."
+    return (
+        f"The graph connects {details['connected']:,} of the {details['articles']:,} articles "
+        f"({details['connected'] / details['articles']:.0%}): each shares a user with another."
+    )
+
+
+def article_table(entry: Entry) -> None:
+    query = st.text_input("Search the articles", placeholder="Words or an id")
+    found = _rows(entry).filter(dataset_of(entry).search(query))
+    shown = f"; the first {_MOST_ROWS:,} are shown" if found.height > _MOST_ROWS else ""
+    st.caption(f"{counted(found.height, 'article')}{shown}.")
+    wide = st.column_config.TextColumn(width="large")
+    st.dataframe(
+        found.head(_MOST_ROWS), hide_index=True, column_config={"text": wide, "title": wide}
+    )
+
+
+@once_per_entry
+def _rows(entry: Entry) -> pl.DataFrame:
+    dataset = dataset_of(entry)
+    posts = dataset.posts.group_by(id="article_id").len("posts")
+    table = dataset.articles.join(posts, "id", "left", maintain_order="left").select(
+        pl.col("title", "text").str.head(500),
+        "label",
+        "group",
+        "posts",
+        "published",
+        "source",
+        "id",
+    )
+    return table.select(column.name for column in table if column.null_count() < table.height)

@@ -1,0 +1,90 @@
+"""The graph of a run. Stepping through the layers happens in the browser, without the server."""
+
+import base64
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gdmfn.files import ASSETS
+from gdmfn.graph.layout import Layout
+from gdmfn.training.run import Run
+from gdmfn.training.summary import Scores
+from gdmfn.ui.colours import GREEN, GREY, class_colours
+from gdmfn.ui.server import PLOTLY_URL
+
+_MOST_EDGES = 12_000
+_SCRIPTS = ("model", "plot", "controls")
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The beliefs on show: the run's own, or what the paper's layers would have made of them."""
+
+    run: Run
+    what_if: bool = False
+
+    @property
+    def layers(self) -> np.ndarray:
+        return self.run.paper_layers if self.what_if else self.run.beliefs.layers
+
+    @property
+    def scores(self) -> list[Scores]:
+        return self.run.summary.paper_scores if self.what_if else self.run.summary.scores[0]
+
+
+def graph_view(
+    key: str,
+    shown: Shown,
+    layout: Layout,
+    *,
+    layer: int,
+    kept: np.ndarray | None = None,
+    selected: int | None = None,
+) -> str | None:
+    """Returns the id of an article that was just clicked.
+
+    `key` identifies the run: while it stays the same, so do the zoom and the controls.
+    """
+    dataset, layers = shown.run.dataset, shown.layers
+    data = {
+        "key": key,
+        "plotlyUrl": PLOTLY_URL,
+        "classes": shown.run.summary.classes,
+        "colours": class_colours(shown.run.summary.classes),
+        "grey": GREY,
+        "fixedColour": GREEN,
+        "whatIf": shown.what_if,
+        "startLayer": layer,
+        "scores": [scores.macro_f1 for scores in shown.scores],
+        "ids": dataset.articles["id"].to_list(),
+        "openings": dataset.texts.fill_null("(no text)").str.head(140).to_list(),
+        "edgeCount": len(layout.edges),
+        "selected": selected,
+        "positions": _packed(layout.positions, "<f4"),
+        "edges": _packed(layout.edges[:_MOST_EDGES], "<i4"),
+        "labels": _packed(dataset.targets, "<i2"),
+        "predictions": _packed(layers.argmax(2), "<i2"),
+        "beliefs": _packed(np.round(layers.max(2) * 100), "u1"),
+        "kept": _packed(np.ones(len(dataset)) if kept is None else kept, "u1"),
+    }
+    return _component()(key=f"graph-{key}", data=data, on_clicked_change=lambda: None).clicked
+
+
+@st.cache_resource(show_spinner=False)
+def _component() -> Any:
+    def source(name: str) -> str:
+        return (ASSETS / "graph" / name).read_text(encoding="utf-8")
+
+    return st.components.v2.component(
+        "gdmfn_graph",
+        html=source("graph.html"),
+        css=source("graph.css"),
+        js="\n".join(source(f"{name}.js") for name in _SCRIPTS),
+        isolate_styles=False,
+    )
+
+
+def _packed(values: np.ndarray, kind: str) -> str:
+    return base64.b64encode(values.astype(kind).tobytes()).decode()

@@ -1,0 +1,32 @@
+"""Datasets, runs and layouts, opened once for all visitors and found again by permanent id."""
+
+import streamlit as st
+from safetensors import SafetensorError
+
+from gdmfn.arrays import load_arrays
+from gdmfn.data.dataset import Dataset
+from gdmfn.graph.layout import Layout
+from gdmfn.training.run import Run
+from gdmfn.workspace import store
+from gdmfn.workspace.catalog import Entry, Workspace
+
+once_per_entry = st.cache_resource(
+    max_entries=6, show_spinner=False, hash_funcs={Entry: lambda entry: entry.id}
+)
+
+
+@once_per_entry
+def dataset_of(entry: Entry) -> Dataset:
+    return store.load_dataset(entry)
+
+
+@once_per_entry
+def run_of(entry: Entry, dataset: Entry) -> Run:
+    return store.load_run(entry, dataset_of(dataset))
+
+
+def layout_of(workspace: Workspace, dataset: Entry) -> Layout | None:
+    try:
+        return Layout(**load_arrays(store.layout_path(workspace, dataset)))
+    except (FileNotFoundError, SafetensorError):
+        return None

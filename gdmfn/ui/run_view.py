@@ -1,0 +1,59 @@
+"""How a finished run did."""
+
+import polars as pl
+import streamlit as st
+
+from gdmfn.analysis import words
+from gdmfn.ui import charts
+from gdmfn.ui.loaded import run_of
+from gdmfn.ui.widgets import sentence
+from gdmfn.workspace.catalog import Entry
+from gdmfn.workspace.export import csv_text
+from gdmfn.workspace.store import load_summary
+
+
+def run_result(entry: Entry, dataset: Entry) -> None:
+    summary = load_summary(entry)
+    sentence(words.result_sentence(summary))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("See it on the graph", type="primary", icon=":material/hub:"):
+            st.switch_page("pages/graph.py", query_params={"run": entry.id})
+        st.download_button(
+            "Download the predictions",
+            lambda: csv_text(run_of(entry, dataset).table()),
+            "predictions.csv",
+            "text/csv",
+            on_click="ignore",
+        )
+    matrix, layers = st.columns(2, gap="large")
+    with matrix:
+        st.subheader("What it mixed up", anchor=False)
+        charts.show(charts.confusion_matrix(summary), "True labels against predictions")
+    with layers:
+        st.subheader("Score by layer", anchor=False)
+        charts.show(charts.score_by_layer(summary), "Macro-F1 at each mean-field layer")
+    sentence(words.layers_sentence(summary))
+    for note in words.left_out_sentences(summary):
+        sentence(note, "note")
+    sentence(
+        f"Trained on {dataset.name} in {summary.seconds:.0f} s on {summary.device}, with the views "
+        f"{', '.join(summary.views)}. Macro-F1 runs from 0 to 1 and counts every class equally.",
+        "note",
+    )
+    with st.expander("All the figures and settings"):
+        scores = pl.DataFrame([layer.model_dump() for layer in summary.by_layer])
+        st.dataframe(
+            scores.with_columns(pl.all().round(3)).with_row_index("layer"), hide_index=True
+        )
+        choices = [
+            {
+                "held out": fold.name,
+                "smoothing": words.smoothing_phrase(fold.smoothing)
+                if fold.smoothing.layers
+                else "none",
+                "temperature": round(fold.temperature, 2),
+            }
+            for fold in summary.folds
+        ]
+        st.dataframe(choices, hide_index=True)
+        st.json(summary.settings.model_dump(), expanded=False)

@@ -1,0 +1,78 @@
+"""Starting a training. The settings are generated from the Settings record."""
+
+from typing import Any, Literal, get_args, get_origin
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gdmfn.devices import choose_device
+from gdmfn.jobs.runner import submit
+from gdmfn.jobs.tasks import LayoutTask, TrainTask
+from gdmfn.settings import PRESET_VIEWS, Preset, Settings
+from gdmfn.ui.job_panel import start
+from gdmfn.ui.loaded import layout_of
+from gdmfn.views.registry import VIEWS
+from gdmfn.workspace.catalog import Entry, Workspace
+
+_PRESET_NAMES: dict[Preset, str] = {
+    "auto": "auto: adapts to your data (recommended)",
+    "dmfn": "dmfn: the paper's recipe",
+}
+_DEVICE_NAMES = {"cuda": "the NVIDIA GPU", "mps": "the Apple GPU", "cpu": "the processor"}
+
+
+def train_form(workspace: Workspace, dataset: Entry, beside_menu: DeltaGenerator) -> None:
+    preset = beside_menu.selectbox("Preset", _PRESET_NAMES, format_func=_PRESET_NAMES.__getitem__)
+    with st.expander("More settings"):
+        suggested = f"{dataset.name}-{preset}"
+        name = st.text_input("Name of the run", placeholder=suggested).strip()
+        values = _settings(preset)
+    settings = Settings.of(**values)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
+        device = choose_device(settings.device)
+        st.caption(f"Will train on {_DEVICE_NAMES[device.partition(':')[0]]} (`{device}`).")
+    if pressed:
+        task = TrainTask(dataset=dataset.id, settings=settings, name=name or suggested, rename=True)
+        start(workspace, task)
+        if layout_of(workspace, dataset) is None:
+            submit(workspace, LayoutTask(dataset=dataset.id))
+
+
+def _settings(preset: Preset) -> dict[str, Any]:
+    """What the user has typed, ready for `Settings.of`."""
+    defaults = Settings(preset=preset)
+    values: dict[str, Any] = {"preset": preset}
+    values["views"] = (
+        st.multiselect(
+            "Views",
+            VIEWS,
+            placeholder=f"The preset's: {', '.join(PRESET_VIEWS[preset])}",
+            help="\n".join(f"- `{name}`: {view.summary}" for name, view in VIEWS.items()),
+        )
+        or None
+    )
+    names = [name for name in Settings.model_fields if name not in values]
+    for first in range(0, len(names), 4):
+        for column, name in zip(st.columns(4), names[first : first + 4], strict=False):
+            with column:
+                values[name] = _field(name, getattr(defaults, name), key=f"{preset}-{name}")
+    return values
+
+
+def _field(name: str, default: Any, key: str) -> Any:
+    field = Settings.model_fields[name]
+    optional = field.default is None
+    kind = get_args(field.annotation)[0] if optional else field.annotation
+    label = name.replace("_", " ").capitalize()
+    common: dict[str, Any] = {"key": key, "help": field.description}
+    if kind is bool or get_origin(kind) is Literal:
+        options = [*([None] if optional else []), *(get_args(kind) or (True, False))]
+        words = {None: "auto", True: "yes", False: "no"}
+        return st.selectbox(
+            label, options, options.index(default), lambda one: words.get(one, one), **common
+        )
+    if kind is str:
+        return st.text_input(label, default, **common)
+    number = {"step": 1} if kind is int else {"step": 0.01, "format": "%g"}
+    return st.number_input(label, value=default, placeholder="auto", **number, **common)

@@ -1,0 +1,33 @@
+import streamlit as st
+
+from gdmfn.ui.dataset_view import article_table, overview
+from gdmfn.ui.job_panel import follow
+from gdmfn.ui.server import is_read_only
+from gdmfn.ui.upload import upload_box
+from gdmfn.ui.widgets import choose, invented_badge, remove_button
+from gdmfn.workspace.catalog import Workspace
+
+st.title("Data", anchor=False)
+workspace = Workspace()
+
+if not is_read_only():
+    upload_box(workspace)
+with st.container():
+    if follow(workspace, "import", makes="dataset"):
+        st.stop()
+
+menu, actions = st.columns(2, gap="large", vertical_alignment="bottom")
+with menu:
+    entry = choose("dataset", workspace.entries("dataset"))
+if entry is None:
+    st.info("There are no datasets yet. Upload one, or open the Start page for a demo.")
+    st.stop()
+if not is_read_only():
+    with actions.container(horizontal=True):
+        if st.button("Train on this dataset", type="primary"):
+            st.switch_page("pages/train.py", query_params={"dataset": entry.id})
+        remove_button(workspace, entry)
+
+invented_badge(entry)
+overview(entry)
+article_table(entry)

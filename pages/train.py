@@ -1,0 +1,36 @@
+import streamlit as st
+
+from gdmfn.ui.job_panel import follow
+from gdmfn.ui.run_view import run_result
+from gdmfn.ui.server import is_read_only
+from gdmfn.ui.train_form import train_form
+from gdmfn.ui.widgets import choose, empty_state, errors_shown, invented_badge, remove_button
+from gdmfn.workspace.catalog import Workspace
+
+st.title("Train", anchor=False)
+workspace = Workspace()
+
+menu, recipe = st.columns(2)
+with menu:
+    dataset = choose("dataset", workspace.entries("dataset"))
+if dataset is None:
+    empty_state("There is nothing to train on yet.", "data", "Add a dataset")
+invented_badge(dataset)
+if is_read_only():
+    st.info("This copy is read-only: you can look at runs, but not train new ones.")
+else:
+    with errors_shown():
+        train_form(workspace, dataset, recipe)
+with st.container():
+    if follow(workspace, "train", makes="run"):
+        st.stop()
+
+if runs := workspace.runs_of(dataset):
+    st.header("Result", anchor=False)
+    menu, actions = st.columns(2, vertical_alignment="bottom")
+    with menu:
+        run = choose("run", runs) or runs[0]
+    if not is_read_only():
+        with actions:
+            remove_button(workspace, run)
+    run_result(run, dataset)
