@@ -3,6 +3,13 @@
 const MILLISECONDS_A_LAYER = 700;
 const GLYPHS = { "circle-open": "○", "diamond-open": "◇", "triangle-up": "▲", "triangle-down": "▼", square: "■" };
 
+// The opened article lies below the graph, often off the screen, and arrives a moment after it.
+function revealArticle(triesLeft = 20) {
+  const top = document.querySelector(".st-key-article .gdmfn-body");
+  if (top) top.scrollIntoView({ behavior: "smooth", block: "center" });
+  else if (triesLeft) setTimeout(() => revealArticle(triesLeft - 1), 100);
+}
+
 class GraphView {
   constructor(root, Plotly) {
     Object.assign(this, { root, webgl: hasWebGL(), view: WHOLE_GRAPH });
@@ -24,6 +31,7 @@ class GraphView {
 
   show(data, click) {
     const sameLayers = this.graph?.key === data.key && this.graph.whatIf === data.whatIf;
+    if (data.selected !== null && data.selected !== this.graph?.selected) revealArticle();
     const graph = (this.graph = unpack(data));
     this.click = (row) => click(graph.ids[row]);
     this.rows = drawnRows(graph, this.webgl);

@@ -75,7 +75,7 @@ class Panel {
   trace(group, size) {
     const along = (axis) => Float32Array.from(group.rows, (row) => this.graph.positions[2 * row + axis]);
     const symbol = group.symbol ?? "circle";
-    const extra = { circle: 0, "diamond-open": 12 }[symbol] ?? 3.5;
+    const extra = { circle: 0, "diamond-open": 12 }[symbol] ?? 0.3 * size + 1;
     return {
       type: this.webgl ? "scattergl" : "scatter",
       mode: "markers",
@@ -114,7 +114,7 @@ class Panel {
     const drawn = new Set(this.rows.filter((row) => kept[row]));
     const pen = this.canvas.getContext("2d", { willReadFrequently: true });
     pen.strokeStyle = grey;
-    pen.globalAlpha = edges.length > 6000 ? 0.1 : 0.25;
+    pen.globalAlpha = Math.min(0.3, Math.max(0.04, 1000 / edges.length) / Math.sqrt(x[1] - x[0]));
     for (let end = 0; end < edges.length; end += 2) {
       if (!drawn.has(edges[end]) || !drawn.has(edges[end + 1])) continue;
       pen.beginPath();

@@ -1,0 +1,1 @@
+"""The commands behind the manual's figures. Run each with `python -m benchmarks.NAME`."""

@@ -1,0 +1,3 @@
+from gdmfn.cli import main
+
+main()
