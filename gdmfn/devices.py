@@ -41,3 +41,13 @@ def small_steps() -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(threads)
+
+
+def fast_precision(device: str) -> torch.dtype:
+    """bfloat16 where the hardware multiplies it natively. Elsewhere it is slower than float32."""
+    if device.startswith("cuda"):
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        abilities = torch.cpu.get_capabilities() if device == "cpu" else {}
+        native = any(abilities.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
+    return torch.bfloat16 if native else torch.float32

@@ -1,5 +1,6 @@
 """How long tasks report on themselves, without knowing who listens."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -20,6 +21,7 @@ class Update:
     stage: str
     fraction: float
     epoch: Epoch | None = None
+    notice: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,13 @@ class Progress:
     def report(self, stage: str, fraction: float = 0.0, epoch: Epoch | None = None) -> None:
         if self.listener:
             self.listener(Update(stage, self._at(fraction), epoch))
+
+    def announce(self, notice: str) -> None:
+        """Say something that should stay in sight, such as how long a wait will be."""
+        if self.listener:
+            self.listener(Update(notice, self.start, notice=notice))
+        else:
+            logging.getLogger("gdmfn").warning(notice)
 
     def split(self, weights: Sequence[float]) -> list["Progress"]:
         """Consecutive stretches whose lengths are in proportion to `weights`."""

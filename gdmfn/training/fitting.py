@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gdmfn.calibration import class_weights
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Epoch, Progress
 from gdmfn.settings import Settings
-from gdmfn.training.metrics import class_weights
 from gdmfn.training.smoothing import Smoother
 from gdmfn.views.base import Features
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from gdmfn.calibration import fit_temperature
 from gdmfn.data.dataset import Dataset
 from gdmfn.model.network import MultiViewNetwork
 from gdmfn.progress import Progress
 from gdmfn.training.fitting import Labelled, Problem, fit_network
-from gdmfn.training.selection import NO_SMOOTHING, Validation, choose_smoothing, fit_temperature
+from gdmfn.training.selection import NO_SMOOTHING, Validation, choose_smoothing
 from gdmfn.training.smoothing import one_hot
 from gdmfn.training.splits import Folds, validation_parts
 from gdmfn.training.summary import FoldChoice

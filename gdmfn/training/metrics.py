@@ -23,9 +23,3 @@ def score_folds(targets: np.ndarray, predictions: np.ndarray, folds: np.ndarray)
     if any(len(np.unique(targets[part])) < classes for part in parts):
         parts = [tested]
     return Scores.mean([score(targets[part], predictions[part]) for part in parts])
-
-
-def class_weights(targets: np.ndarray, classes: int) -> np.ndarray:
-    """For each class, the weight that makes all count equally. The mean over articles is 1."""
-    counts = np.bincount(targets, minlength=classes)
-    return (len(targets) / np.count_nonzero(counts) / counts.clip(1)).astype(np.float32)

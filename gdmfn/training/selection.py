@@ -7,14 +7,13 @@ from typing import get_args
 
 import numpy as np
 import torch
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 from scipy.stats import ttest_1samp
 from torch import Tensor
 
+from gdmfn.calibration import LOWEST_TEMPERATURE, class_weights, fit_temperature, log_losses
 from gdmfn.progress import Progress
 from gdmfn.settings import PAPER_SMOOTHING, Normalisation, Rule, Settings, Smoothing
-from gdmfn.training.metrics import class_weights, score
+from gdmfn.training.metrics import score
 from gdmfn.training.smoothing import Smoother
 
 NO_SMOOTHING = Smoothing(layers=0)
@@ -26,7 +25,7 @@ _FORMS = {
     "rule": get_args(Rule),
     "clamp": (False, True),
 }
-_TEMPERATURES = np.geomspace(0.25, 16, 13)
+_TEMPERATURES = np.geomspace(LOWEST_TEMPERATURE, 16, 13)
 # Strict, because the best of hundreds of candidates always looks better than it is.
 _SIGNIFICANCE = 0.025
 
@@ -52,26 +51,12 @@ class Validation:
 
     def outputs(self, smoothing: Smoothing) -> np.ndarray:
         last = self.smoother.states(self.logits, smoothing, self.known)[-1]
-        return last[self.rows, self.members].cpu().numpy().astype(np.float64)
+        return last[self.rows, self.members].cpu().numpy()
 
     @property
     def balance(self) -> np.ndarray:
         """Weights by article. Without them, merely favouring the largest class would look good."""
         return class_weights(self.targets, self.logits.shape[-1])[self.targets]
-
-
-def fit_temperature(
-    logits: np.ndarray, targets: np.ndarray, weights: np.ndarray | None = None
-) -> float:
-    def mean_loss(log_temperature: float) -> float:
-        return np.average(log_losses(logits / np.exp(log_temperature), targets), weights=weights)
-
-    bounds = np.log([_TEMPERATURES[0], 1e4])
-    return float(np.exp(minimize_scalar(mean_loss, bounds=bounds).x))
-
-
-def log_losses(logits: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    return -log_softmax(logits, axis=1)[np.arange(len(targets)), targets]
 
 
 def choose_smoothing(validation: Validation, settings: Settings, progress: Progress) -> Smoothing:

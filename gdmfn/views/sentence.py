@@ -5,7 +5,8 @@ import numpy as np
 from gdmfn.arrays import Arrays
 from gdmfn.data.dataset import URL, Dataset
 from gdmfn.devices import choose_device
-from gdmfn.language.encoder import ModelUnavailable, embed
+from gdmfn.language.encoder import embed
+from gdmfn.language.pretrained import ModelUnavailable
 from gdmfn.progress import Progress
 from gdmfn.views.base import DenseView, Unsupported
 
