@@ -51,10 +51,11 @@ def typed(table: pl.DataFrame, columns: Columns, file: str, notes: list[str]) ->
 
 
 def _text(values: pl.Series) -> pl.Series:
-    if values.dtype.is_float():
-        # A column of whole numbers turns to floats as soon as one cell is empty.
-        return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return values.cast(pl.String)
+    text = (values.fill_nan(None) if values.dtype.is_float() else values).cast(pl.String)
+    # Many programs turn a column of whole numbers into decimals as soon as one cell is empty.
+    if text.str.contains(r"^(-?\d+(\.0+)?)?$").all():
+        return text.str.replace(r"\.0+$", "")
+    return text
 
 
 def _trimmed(values: pl.Series) -> pl.Series:

@@ -47,7 +47,7 @@ PROFILE_COLUMNS: Columns = {
 def text_key(text: pl.Expr) -> pl.Expr:
     """Equal for texts that differ only in case or spacing."""
     return (
-        text.str.normalize("NFC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+        text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
     )
 
 

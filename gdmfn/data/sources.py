@@ -11,13 +11,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-import charset_normalizer
+import chardet
 
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
 
 MAX_BYTES = 8 * 10**9
 MAX_FILES = 1_000_000
+# What spreadsheets and editors save. Rarer ones would only be mistaken for these in a short file.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "gb18030", "big5", "cp932"]
+_ENCODINGS += ["cp949", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
 _TAR_NAME = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz|tbz2?|txz)$", re.IGNORECASE)
 # Zip files raise RuntimeError when they are encrypted or use an unknown compression.
 _DAMAGE = (
@@ -38,10 +41,13 @@ class SourceFile:
     read: Callable[[], bytes]
 
     def text(self) -> str:
-        match = charset_normalizer.from_bytes(self.read()).best()
-        if match is None:
-            raise UserError(f"{self.path.name} is not readable text. Save it again as UTF-8.")
-        return str(match)
+        content = self.read()
+        found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+        try:
+            return content.decode(found["encoding"] or "utf-8")
+        except UnicodeError as error:
+            message = f"{self.path.name} is not readable text. Save it again as UTF-8."
+            raise UserError(message) from error
 
 
 def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:

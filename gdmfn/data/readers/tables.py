@@ -26,7 +26,8 @@ uses = recognises
 def read(files: list[SourceFile], progress: Progress) -> Dataset:
     files = [file for file in files if recognises(file)]
     notes: list[str] = []
-    articles, posts = [], []
+    articles: list[pl.DataFrame] = []
+    posts: list[pl.DataFrame] = []
     for index, file in enumerate(files):
         name = file.path.name
         progress.report(f"Reading {name}", index / len(files))
