@@ -1,0 +1,1 @@
+"""Tetrathlon: one model that answers four questions about a text, and how it is trained."""
