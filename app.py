@@ -14,6 +14,7 @@ def main() -> None:
         st.Page("pages/data.py", title="Data"),
         st.Page("pages/train.py", title="Train"),
         st.Page("pages/graph.py", title="Graph"),
+        st.Page("pages/article.py", title="Article"),
     ]
     page = st.navigation(pages, position="top")
     with page_frame():

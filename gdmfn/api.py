@@ -1,5 +1,6 @@
 """The Python interface. The command line and the app run the same code underneath."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,24 @@ def train(
         stored = stored or store.save_dataset(workspace, dataset, name, rename=True)
         store.save_run(workspace, run, stored, name)
     return run
+
+
+def ask(
+    texts: str | Iterable[str],
+    *,
+    model: str | Path | None = None,
+    device: str = "auto",
+    progress: Progress = SILENT,
+) -> list[dict[str, Any]]:
+    """Ask of each text whether it is clickbait, its sentiment, and whether it is biased or toxic.
+
+    Each task gives its `answer`, its `probability` and the `probabilities` of all its answers.
+    A text with no words, or that seems not to be English, also has a `note`.
+    `model` is a folder made by `gdmfn tetrathlon train`; by default the shipped model answers.
+    """
+    from gdmfn.tetrathlon.asking import ask
+
+    return [reading.as_dict() for reading in ask(texts, model, device, progress)]
 
 
 def open_dataset(name: str) -> Dataset:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from gdmfn.files import replacing
@@ -25,6 +26,7 @@ def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
                 flat[f"{name}:{part}"] = np.ascontiguousarray(getattr(value, part))
         else:
             flat[f"{name}:dense"] = np.asarray(value, order="C")
+    path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary:
         save_file(flat, temporary)
 
@@ -42,6 +44,14 @@ def load_arrays(path: Path) -> Arrays:
             parts = value, flat[f"{name}:indices"], flat[f"{name}:indptr"]
             arrays[name] = sp.csr_array(parts, shape=tuple(flat[f"{name}:shape"]))
     return arrays
+
+
+def load_if_whole(path: Path) -> Arrays | None:
+    """For what is cached: a missing or damaged file just has to be made again."""
+    try:
+        return load_arrays(path)
+    except (FileNotFoundError, SafetensorError):
+        return None
 
 
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:

@@ -54,3 +54,12 @@ class Progress:
 
 
 SILENT = Progress()
+
+
+def duration(seconds: float) -> str:
+    """A wait, no more exact than an estimate can be."""
+    if seconds > 5400:
+        return f"about {seconds / 3600:.1f} hours"
+    if seconds > 90:
+        return f"about {seconds / 60:.0f} minutes"
+    return f"about {5 * (1 + int(seconds / 5))} seconds"

@@ -70,6 +70,9 @@ class Settings(BaseModel):
         "sentence-transformers/all-MiniLM-L6-v2",
         "The sentence view's model: a Hugging Face name or a local folder.",
     )
+    tetrathlon: str | None = _setting(None, "A folder with your own Tetrathlon, for its views.")
+    single_task: str | None = _setting(None, "The folder of the four single-task classifiers.")
+    posts_per_article: int | None = _setting(None, "The post views read only this many.", ge=1)
 
     members: int = _setting(5, "Networks a fold, each with its own validation part.", ge=1, le=20)
     hidden: int = _setting(100, "Units in each hidden layer.", ge=1, le=2048)

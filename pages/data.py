@@ -1,5 +1,6 @@
 import streamlit as st
 
+from gdmfn.ui.dataset_answers import answers_by_class
 from gdmfn.ui.dataset_view import article_table, overview
 from gdmfn.ui.job_panel import follow
 from gdmfn.ui.server import is_read_only
@@ -30,4 +31,5 @@ if not is_read_only():
 
 invented_badge(entry)
 overview(entry)
+answers_by_class(workspace, entry)
 article_table(entry)

@@ -1,7 +1,7 @@
 // The controls and the words around the two panels. Users' text is only ever set as textContent.
 
 const MILLISECONDS_A_LAYER = 700;
-const GLYPHS = { "circle-open": "○", "diamond-open": "◇", "triangle-up": "▲", "triangle-down": "▼", square: "■" };
+const GLYPHS = { "circle-open": "○", "diamond-open": "◇", "triangle-up": "▲", "triangle-down": "▼", square: "■", x: "✖" };
 
 // The opened article lies below the graph, often off the screen, and arrives a moment after it.
 function revealArticle(triesLeft = 20) {
@@ -38,6 +38,10 @@ class GraphView {
     this.control("layer").max = graph.lastLayer;
     if (!sameLayers) this.control("layer").value = graph.startLayer;
     for (const part of [".stepper", ".beside", ".before"]) this.part(part).hidden = !graph.lastLayer;
+    for (const option of this.root.querySelectorAll("option.answer")) {
+      option.hidden = option.disabled = !graph.answers[option.value];
+      if (option.selected && option.disabled) this.control("mode").value = "prediction";
+    }
     this.part(".limits").textContent = this.limits();
     this.redraw();
   }
@@ -79,15 +83,18 @@ class GraphView {
     const ink = getComputedStyle(this.root).color;
     this.control("position").value = `${to} of ${graph.lastLayer}`;
     this.part(".change").textContent = changeSentence(graph, from, to);
+    // Labels and answers are the same at every layer, so they stand beside the predictions.
+    const fixedCaption = mode === "label" ? "True labels" : graph.answers[mode] && `How it reads: ${mode}`;
+    const legend = [];
     for (const [side, panel] of this.panels.entries()) {
-      // True labels are the same at every layer, so they stand beside the predictions.
-      const colours = mode === "label" && !side ? "prediction" : mode;
-      const shown = (panel.layer = side || mode === "label" ? to : from);
-      const groups = groupsOf(graph, rows, colours, from, shown, ink);
-      const caption = colours === "label" ? "True labels" : this.caption(shown);
+      const colours = fixedCaption && !side ? "prediction" : mode;
+      panel.layer = side || fixedCaption ? to : from;
+      const groups = groupsOf(graph, rows, colours, from, panel.layer, ink);
+      const caption = (side && fixedCaption) || this.caption(panel.layer);
       panel.figure.querySelector("figcaption").textContent = panel.frame.ariaLabel = caption;
-      if (side) this.drawLegend(legendOf(groups, mode));
-      await panel.draw(graph, rows, groups, view, [colours, from, shown, ink].join());
+      if (!panel.figure.hidden) legend.push(...groups);
+      if (side) this.drawLegend(legendOf(legend));
+      await panel.draw(graph, rows, groups, view, [colours, from, panel.layer, ink].join());
     }
     this.root.dataset.drawn = to;
   }
@@ -139,6 +146,10 @@ class GraphView {
     const leaning = graph.classes[predicted(graph, panel.layer, row)];
     const label = graph.labels[row] < 0 ? "no label" : `labelled ${graph.classes[graph.labels[row]]}`;
     tip.firstChild.textContent = `Leans to ${leaning} (${belief(graph, panel.layer, row)}%) · ${label}`;
+    const answers = graph.answers[this.control("mode").value];
+    if (answers?.chosen[row] >= 0) {
+      tip.firstChild.textContent += ` · reads as ${answers.names[answers.chosen[row]]} (${answers.beliefs[row]}%)`;
+    }
     tip.lastChild.textContent = graph.openings[row];
     const box = this.root.getBoundingClientRect();
     tip.style.left = `${Math.max(0, Math.min(pointer.clientX - box.left + 14, box.width - tip.offsetWidth))}px`;

@@ -16,6 +16,12 @@ function unpack(data) {
     predictions: array(Int16Array, data.predictions),
     beliefs: array(Uint8Array, data.beliefs),
     kept: array(Uint8Array, data.kept),
+    answers: Object.fromEntries(
+      Object.entries(data.answers).map(([task, one]) => [
+        task,
+        { ...one, chosen: array(Int16Array, one.chosen), beliefs: array(Uint8Array, one.beliefs) },
+      ]),
+    ),
   };
 }
 
@@ -49,16 +55,27 @@ function colouring(graph, mode, from, to, ink) {
     const index = Object.fromEntries(looks.map((look, place) => [look.effect, place]));
     return { looks, lookOf: (row) => index[effect(graph, from, to, row)] };
   }
-  const chance = 100 / classes.length;
-  const shade = (row) => {
-    const sureness = Math.max(0, belief(graph, to, row) - chance) / (100.5 - chance);
-    return Math.floor(sureness * SHADES.length);
+  const answers = graph.answers[mode];
+  if (!answers) {
+    return shaded(classes, (row) => predicted(graph, to, row), (row) => belief(graph, to, row));
+  }
+  const kinds = answers.names.map((name, index) => ({ name, colour: answers.colours[index] }));
+  const { looks, lookOf } = shaded(kinds, (row) => answers.chosen[row], (row) => answers.beliefs[row]);
+  return {
+    looks: [...looks, { name: "not English, or no words", colour: graph.grey, symbol: "x", opacity: 0.5 }],
+    lookOf: (row) => (answers.chosen[row] < 0 ? looks.length : lookOf(row)),
   };
+}
+
+// A colour for each kind, paler as its percentage nears chance.
+function shaded(kinds, kindOf, percentOf) {
+  const chance = 100 / kinds.length;
+  const shade = (row) => Math.floor((Math.max(0, percentOf(row) - chance) / (100.5 - chance)) * SHADES.length);
   return {
     looks: SHADES.flatMap((opacity, level) =>
-      classes.map((look) => ({ ...look, opacity, unlisted: level < SHADES.length - 1 })),
+      kinds.map((look) => ({ ...look, opacity, graded: true, unlisted: level < SHADES.length - 1 })),
     ),
-    lookOf: (row) => shade(row) * classes.length + predicted(graph, to, row),
+    lookOf: (row) => shade(row) * kinds.length + kindOf(row),
   };
 }
 
@@ -77,15 +94,15 @@ function groupsOf(graph, rows, mode, from, to, ink) {
   }
   const open = graph.selected === null ? [] : [graph.selected];
   const selected = { name: "the open article", colour: ink, symbol: "diamond-open", silent: true, rows: open };
-  return [faded, ...groups, ...(mode === "effect" ? [] : [changed]), selected];
+  return [faded, ...groups, ...(mode === "prediction" ? [changed] : []), selected];
 }
 
-function legendOf(groups, mode) {
-  const listed = groups.filter((group) => !group.unlisted && (group.rows.length || !group.silent));
-  const shown = mode === "prediction" ? listed : listed.filter((group) => group.rows.length);
-  const entries = shown.slice(0, MOST_CLASSES_IN_LEGEND);
-  if (shown.length > entries.length) entries.push({ name: "and more: hover to see" });
-  return mode === "prediction" ? [...entries, { name: "Paler means less sure." }] : entries;
+function legendOf(groups) {
+  const listed = groups.filter((group) => !group.unlisted && (group.graded || group.rows.length));
+  const distinct = [...new Map(listed.map((group) => [group.name + group.colour, group])).values()];
+  const entries = distinct.slice(0, MOST_CLASSES_IN_LEGEND);
+  if (distinct.length > entries.length) entries.push({ name: "and more: hover to see" });
+  return listed.some((group) => group.graded) ? [...entries, { name: "Paler means less sure." }] : entries;
 }
 
 function changeSentence(graph, from, to) {

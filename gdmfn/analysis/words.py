@@ -1,5 +1,7 @@
 """Plain sentences about a run, the same in the app and on the command line."""
 
+import numpy as np
+
 from gdmfn.settings import PAPER_SMOOTHING, Smoothing
 from gdmfn.training.summary import RunSummary
 
@@ -56,6 +58,13 @@ def layers_sentence(summary: RunSummary) -> str:
     return (
         f"{sentence} {smoothed} of the {len(summary.folds)} folds chose to use them, most often "
         f"{smoothing_phrase(smoothing)}."
+    )
+
+
+def lead_sentence(classes: list[str], chances: np.ndarray) -> str:
+    return (
+        f"The model leans to “{classes[chances.argmax()]}” ({min(chances.max(), 0.99):.0%}). "
+        "That is a lead to check, not a verdict."
     )
 
 

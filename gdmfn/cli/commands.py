@@ -1,30 +1,20 @@
-"""The `gdmfn` command. Each command imports what it needs, so that the light ones start at once."""
+"""The commands for the app, datasets and runs."""
 
-import json
-import re
 import shutil
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from gdmfn.errors import UserError, explain
-from gdmfn.progress import Update
+from gdmfn.cli.terminal import AsJson, print_json, progress_bar, say
+from gdmfn.errors import UserError
 from gdmfn.workspace.catalog import Entry, Kind, Workspace
 
 if TYPE_CHECKING:
     from gdmfn.jobs.tasks import Task
 
-cli = typer.Typer(
-    help="See how a fake-news model decides. Data is kept in the folder named by GDMFN_HOME.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-AsJson = Annotated[bool, Option("--json", help="Print one JSON value.")]
+cli = typer.Typer()
 
 
 @cli.command()
@@ -52,8 +42,8 @@ def import_(
 
     entry = _run(ImportTask(paths=paths, name=name))
     if as_json:
-        return _print_json(_listed(entry))
-    return _say(f"Imported {_dataset_line(entry)}", *entry.details["notes"])
+        return print_json(_listed(entry))
+    return say(f"Imported {_dataset_line(entry)}", *entry.details["notes"])
 
 
 @cli.command()
@@ -88,9 +78,9 @@ def train(
     entry = _run(TrainTask(dataset=dataset, settings=Settings.of(**values), name=name))
     summary = load_summary(entry)
     if as_json:
-        return _print_json({"name": entry.name, "id": entry.id, **summary.figures()})
+        return print_json({"name": entry.name, "id": entry.id, **summary.figures()})
     by_layer = " ".join(f"{layer.macro_f1:.3f}" for layer in summary.by_layer)
-    return _say(
+    return say(
         *describe_run(summary),
         f"Macro-F1 by layer, from 0: {by_layer}",
         f"Stored as '{entry.name}', after {summary.seconds:.0f} s on {summary.device}.",
@@ -107,7 +97,7 @@ def export(
 
     table = open_run(run).table()
     write_table(table, out)
-    _say(f"Wrote {table.height:,} articles to {out}.")
+    say(f"Wrote {table.height:,} articles to {out}.")
 
 
 @cli.command("list")
@@ -116,14 +106,14 @@ def list_(as_json: AsJson = False) -> None:
     workspace = Workspace()
     datasets, runs = workspace.entries("dataset"), workspace.entries("run")
     if as_json:
-        return _print_json({"datasets": [*map(_listed, datasets)], "runs": [*map(_listed, runs)]})
+        return print_json({"datasets": [*map(_listed, datasets)], "runs": [*map(_listed, runs)]})
     for dataset in datasets:
-        _say(_dataset_line(dataset))
+        say(_dataset_line(dataset))
         for run in (run for run in runs if run.details["dataset"] == dataset.id):
             summary = run.details["summary"]
             recipe = f"{summary['settings']['preset']}, {summary['split']}"
-            _say(f"  run {run.name}: {recipe}, macro-F1 {run.details['macro_f1']:.3f}")
-    return None if datasets else _say("Nothing is stored yet. Start with: gdmfn import")
+            say(f"  run {run.name}: {recipe}, macro-F1 {run.details['macro_f1']:.3f}")
+    return None if datasets else say("Nothing is stored yet. Start with: gdmfn import")
 
 
 @cli.command()
@@ -140,7 +130,7 @@ def remove(
         raise UserError("Name one dataset or run to remove, or give --cache alone.")
     if name is None:
         shutil.rmtree(workspace.root / "cache", ignore_errors=True)
-        return _say("Removed the cache.")
+        return say("Removed the cache.")
     kinds: list[Kind] = ["run"] if is_run else ["dataset"]
     if not (is_run or is_dataset or with_runs):
         kinds.append("run")
@@ -150,35 +140,14 @@ def remove(
     if len(found) > 1:
         raise UserError(f"'{name}' is both a dataset and a run. Add --dataset or --run.")
     workspace.remove(found[0], with_runs)
-    return _say(f"Removed the {found[0].kind} '{found[0].name}'.")
+    return say(f"Removed the {found[0].kind} '{found[0].name}'.")
 
 
 def _run(task: "Task") -> Entry:
-    from rich import progress
-    from rich.console import Console
-
     from gdmfn.jobs.runner import run_here
 
-    columns = (
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("{task.description}", markup=False),
-    )
-    console = Console(stderr=True)
-    hidden = not console.is_terminal
-    with progress.Progress(*columns, console=console, transient=True, disable=hidden) as bar:
-        line, shown = bar.add_task("", total=1), 0
-
-        def listen(update: Update) -> None:
-            nonlocal shown
-            bar.update(line, completed=update.fraction, description=_printable(update.stage))
-            # A log gets a line at each tenth instead, once the input has proved readable.
-            if hidden and update.epoch and (tenths := int(update.fraction * 10)) > shown:
-                shown = tenths
-                _say(f"{update.fraction:4.0%} {update.stage}", error=True)
-
-        return run_here(Workspace(), task, listen)
+    with progress_bar() as progress:
+        return run_here(Workspace(), task, progress)
 
 
 def _listed(entry: Entry) -> dict[str, object]:
@@ -192,25 +161,3 @@ def _dataset_line(entry: Entry) -> str:
     labels = [f"{label} {count:,}" for label, count in details["labels"].items()]
     shown = ", ".join(labels) if len(labels) <= 10 else f"{len(labels):,} classes"
     return f"{entry.name}: {counts} ({shown or 'no labels'})"
-
-
-def _printable(text: str) -> str:
-    """Control characters in users' text would be commands to the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
-
-
-def _say(*lines: str, error: bool = False) -> None:
-    for line in lines:
-        typer.echo(_printable(line), err=error)
-
-
-def _print_json(value: object) -> None:
-    typer.echo(json.dumps(value))
-
-
-def main() -> None:
-    try:
-        cli()
-    except (UserError, OSError, MemoryError) as error:
-        _say(f"Error: {explain(error)}", error=True)
-        sys.exit(2)

@@ -30,6 +30,7 @@ class GraphOperator(ABC):
         default_factory=dict, init=False, repr=False
     )
 
+    @cached_property
     @abstractmethod
     def _factors(self) -> tuple[list[sp.csr_array], np.ndarray]:
         """Sparse matrices whose product is `A` plus a diagonal, and that diagonal."""
@@ -38,13 +39,10 @@ class GraphOperator(ABC):
     def extended(self, rows: sp.sparray) -> Self:
         """The graph with new articles after the present ones."""
 
-    def normalised(self, normalise: Normalisation) -> Self:
-        return replace(self, normalise=normalise)
-
     @cached_property
     def degrees(self) -> np.ndarray:
         """Each article's total edge weight, before normalisation."""
-        factors, diagonal = self._factors()
+        factors, diagonal = self._factors
         total = np.ones(len(diagonal))
         for factor in reversed(factors):
             total = factor @ total
@@ -57,6 +55,23 @@ class GraphOperator(ABC):
         sums = (self @ torch.ones(len(connected), 1)).numpy()
         return float(sums[connected].mean()) if connected.any() else 0.0
 
+    def row(self, article: int) -> np.ndarray:
+        """The weight with which one article hears each of the others."""
+        factors, _ = self._factors
+        weights = factors[0][[article]]
+        for factor in factors[1:]:
+            weights = weights @ factor
+        left, right = self._scales()
+        dense = left[article] * weights.toarray()[0] * right
+        dense[article] = 0
+        return dense
+
+    def _scales(self) -> tuple[np.ndarray, np.ndarray]:
+        """What the normalisation multiplies the rows and the columns by."""
+        inverse = 1 / np.where(self.degrees > 0, self.degrees, 1)
+        left, right = {"none": (0, 0), "row": (1, 0), "symmetric": (0.5, 0.5)}[self.normalise]
+        return inverse**left, inverse**right
+
     def __matmul__(self, values: Tensor) -> Tensor:
         key = values.device, values.dtype
         if key not in self._products:
@@ -64,13 +79,11 @@ class GraphOperator(ABC):
         return self._products[key](values)
 
     def _product(self, device: torch.device, dtype: torch.dtype) -> Product:
-        factors, diagonal = self._factors()
+        factors, diagonal = self._factors
         matrices = [SparseMatrix.of(factor, device) for factor in reversed(factors)]
-        inverse = 1 / np.where(self.degrees > 0, self.degrees, 1)
-        powers = {"none": (0, 0), "row": (1, 0), "symmetric": (0.5, 0.5)}[self.normalise]
         own, left, right = (
             torch.from_numpy(column[:, None]).to(dtype).to(device)
-            for column in (diagonal, inverse ** powers[0], inverse ** powers[1])
+            for column in (diagonal, *self._scales())
         )
 
         def product(values: Tensor) -> Tensor:
@@ -93,6 +106,7 @@ class SharedUserGraph(GraphOperator):
     engagements: sp.sparray
     damp_prolific: bool = False
 
+    @cached_property
     def _factors(self) -> tuple[list[sp.csr_array], np.ndarray]:
         engagements = sp.csr_array(self.engagements, dtype=np.float64).sign()
         reach = engagements.sum(axis=0)
@@ -114,6 +128,7 @@ class EdgeGraph(GraphOperator):
 
     weights: sp.sparray
 
+    @cached_property
     def _factors(self) -> tuple[list[sp.csr_array], np.ndarray]:
         weights = sp.csr_array(self.weights, dtype=np.float64)
         return [weights - sp.diags_array(weights.diagonal())], np.zeros(weights.shape[0])

@@ -23,6 +23,7 @@ class Status(BaseModel):
     stage: str = "Starting"
     fraction: float = 0.0
     seconds_left: float | None = None
+    notice: str | None = None
     curve: list[Epoch] = []
     result: str | None = None  # the id of the dataset or run that was made
     error: str | None = None

@@ -1,13 +1,16 @@
 """Starting jobs, in the background or in this process, and carrying them out."""
 
+import os
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from uuid import uuid4
+
+from filelock import Timeout
 
 from gdmfn.errors import UserError, explain
 from gdmfn.jobs.job import Job, Status
@@ -52,24 +55,32 @@ def submit(workspace: Workspace, task: Task, job: Job | None = None) -> Job:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                # Threads that spin while they wait crawl as soon as the browser takes a core.
+                env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ},
             )
         job.write_status(Status.of_process(process.pid))
         return job
 
 
-def run_here(workspace: Workspace, task: Task, listener: Callable[[Update], None] | None) -> Entry:
+def run_here(workspace: Workspace, task: Task, progress: Progress) -> Entry:
     """Carry out the task in this process, taking its turn with those in the background."""
-    progress = Progress(listener)
-    with _turn(workspace, progress) if task.kind == "train" else nullcontext():
+    with turn(workspace, progress) if task.kind in ("train", "answers") else nullcontext():
         return task.run(workspace, progress)
 
 
 @contextmanager
-def _turn(workspace: Workspace, progress: Progress) -> Iterator[None]:
-    """One training at a time: two would share the cores, and both be slower for it."""
-    progress.report("Waiting for another training to finish")
-    with workspace.lock("training"):
+def turn(workspace: Workspace, progress: Progress) -> Iterator[None]:
+    """One heavy job at a time: two would share the cores, and both be slower for it."""
+    lock = workspace.lock("processor")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        progress.announce("Waiting for another job to finish.")
+        lock.acquire()
+    try:
         yield
+    finally:
+        lock.release()
 
 
 class _Recorder:
@@ -83,6 +94,7 @@ class _Recorder:
         status, now = self.status, time.monotonic()
         due = update.stage != status.stage or now - self._written > _SECONDS_BETWEEN_WRITES
         status.stage, status.fraction = update.stage, update.fraction
+        status.notice = update.notice or (status.notice if update.fraction else None)
         if update.epoch:
             status.curve = [*status.curve[-_CURVE_POINTS_KEPT:], update.epoch]
         if not update.fraction:
@@ -102,7 +114,7 @@ def _work(job: Job) -> None:
         recorder = _Recorder(job)
     status = recorder.status
     try:
-        status.result, status.state = run_here(workspace, job.task, recorder).id, "done"
+        status.result, status.state = run_here(workspace, job.task, Progress(recorder)).id, "done"
     except (UserError, OSError, MemoryError) as error:
         status.error, status.state = explain(error), "failed"
     except Exception as error:

@@ -69,8 +69,28 @@ class LayoutTask(BaseModel):
         stored = workspace.find("dataset", self.dataset)
         path = layout_path(workspace, stored)
         layout = lay_out(load_dataset(stored), progress)
-        path.parent.mkdir(parents=True, exist_ok=True)
         save_arrays(vars(layout), path)
+        return stored
+
+
+class AnswersTask(BaseModel):
+    """Tetrathlon's answers for every article of a dataset."""
+
+    kind: Literal["answers"] = "answers"
+    dataset: str
+
+    def run(self, workspace: Workspace, progress: Progress) -> Entry:
+        from gdmfn.arrays import save_arrays
+        from gdmfn.tetrathlon.bulk import answer_all
+        from gdmfn.tetrathlon.reader import open_reader
+        from gdmfn.workspace.store import answers_path, load_dataset
+
+        stored = workspace.find("dataset", self.dataset)
+        dataset, path = load_dataset(stored), answers_path(workspace, stored)
+        texts, titles = (
+            one.fill_null("").to_list() for one in (dataset.texts, dataset.articles["title"])
+        )
+        save_arrays(vars(answer_all(open_reader(), texts, titles, path.parent, progress)), path)
         return stored
 
 
@@ -90,7 +110,9 @@ class DemoTask(BaseModel):
         return demo_run(workspace) or task.run(workspace, training)
 
 
-Task = Annotated[ImportTask | TrainTask | LayoutTask | DemoTask, Field(discriminator="kind")]
+Task = Annotated[
+    ImportTask | TrainTask | LayoutTask | AnswersTask | DemoTask, Field(discriminator="kind")
+]
 
 
 def _demo_dataset(workspace: Workspace) -> Entry | None:

@@ -106,7 +106,7 @@ def fit_network(
 
 def _optimiser(network: MultiViewNetwork, settings: Settings) -> torch.optim.Optimizer:
     rate = settings.learning_rate
-    groups = [
+    groups: list[dict[str, object]] = [
         {"params": [*network.hidden.parameters(), *network.shared.parameters()]},
         {"params": [*network.linear.parameters()], "lr": rate * _LINEAR_PATH_SPEED},
     ]

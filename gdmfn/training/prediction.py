@@ -80,7 +80,7 @@ def _layer0(run: Run, dataset: Dataset) -> list[np.ndarray]:
             state = under(f"views/{name}", model)
             features[name] = view_named(name, settings).apply(state, dataset, SILENT)
         except Unsupported as reason:
-            raise UserError(f"This run needs its {name} view, but {reason}.") from reason
+            raise UserError(f"This run needs its {name} view: {reason}.") from reason
     inputs = Inputs.of(features, device)
     with torch.random.fork_rng():
         network = MultiViewNetwork(features, len(summary.classes), settings).to(device)

@@ -5,7 +5,7 @@ import streamlit as st
 from jinja2 import Environment, FileSystemLoader
 
 from gdmfn.analysis.neighbours import shared_users, strongest_neighbours
-from gdmfn.analysis.words import counted
+from gdmfn.analysis.words import counted, lead_sentence
 from gdmfn.files import ASSETS
 from gdmfn.ui import charts
 from gdmfn.ui.colours import GREY, class_colours
@@ -17,7 +17,14 @@ _MOST_NEIGHBOURS = 20
 _MOST_EDGES_BETWEEN_NEIGHBOURS = 30
 
 
-def article_panel(shown: Shown, row: int) -> None:
+def facts_line(article: dict[str, object]) -> str:
+    names = {"label": "Label in the data", "group": "Event", "source": "Source", "id": "Id"}
+    facts = [f"{name}: {article[key]}" for key, name in names.items() if article[key]]
+    return " · ".join([*facts, str(article["url"] or "")]).removesuffix(" · ")
+
+
+def article_panel(shown: Shown, row: int, link: dict[str, str]) -> None:
+    """`link` is the ids of the dataset and the run."""
     run = shown.run
     article, classes = run.dataset.articles.row(row, named=True), run.summary.classes
     about, around = st.columns(2, gap="large")
@@ -25,14 +32,14 @@ def article_panel(shown: Shown, row: int) -> None:
         if article["title"]:
             sentence(article["title"], "headline")
         sentence(article["text"] or "", "body")
-        facts = {"Id": article["id"], "Event": article["group"], "Source": article["source"]}
-        facts |= {"Link": article["url"], "Label in the data": article["label"] or "none"}
-        sentence(" · ".join(f"{name}: {value}" for name, value in facts.items() if value), "note")
-        chances = run.beliefs.probabilities[row]
-        sentence(
-            f"The model leans to “{classes[chances.argmax()]}” ({min(chances.max(), 0.99):.0%}). "
-            "That is a lead to check, not a verdict."
+        sentence(facts_line(article), "note")
+        st.page_link(
+            "pages/article.py",
+            label="Open in full: how it reads, its posts, and who pushed it",
+            icon=":material/article:",
+            query_params={**link, "article": article["id"]},
         )
+        sentence(lead_sentence(classes, run.beliefs.probabilities[row]))
         charts.show(charts.belief_by_layer(shown.layers[:, row], classes), "Belief by layer", 220)
         st.caption(
             "What-if: the bars show the paper's layers, which this run does not use."

@@ -2,29 +2,43 @@
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from gdmfn.analysis.words import counted
 from gdmfn.data.dataset import Dataset
+from gdmfn.tetrathlon.questions import QUESTIONS
+from gdmfn.tetrathlon.reading import Answers
 
 _MOST_RESULTS = 200
 
 
-def filters(
-    dataset: Dataset, key: str, events: DeltaGenerator, words: DeltaGenerator
-) -> tuple[np.ndarray, bool]:
-    """Which articles pass, and whether any words were searched for."""
+def search_box(key: str) -> str:
+    return st.text_input("Search", placeholder="Words or an id", key=f"search-{key}").strip()
+
+
+def event_filter(dataset: Dataset, key: str) -> np.ndarray:
     groups = dataset.articles["group"]
     names = groups.drop_nulls().unique().sort().to_list()
-    placeholder = "All events" if names else "This dataset names no events"
-    chosen = events.multiselect(
+    placeholder = "All events" if names else "None named"
+    chosen = st.multiselect(
         "Events", names, placeholder=placeholder, disabled=not names, key=f"events-{key}"
     )
-    query = words.text_input("Search", placeholder="Words or an id", key=f"search-{key}")
-    kept = dataset.search(query)
-    if chosen:
-        kept &= groups.is_in(chosen).fill_null(False).to_numpy()
-    return kept, bool(query.strip())
+    return groups.is_in(chosen).fill_null(False).to_numpy() | (not chosen)
+
+
+def answer_filter(answers: Answers | None, key: str) -> np.ndarray | bool:
+    """Articles must match in every task that is asked for, in any of its chosen answers."""
+    chosen = st.multiselect(
+        "Reads as",
+        [answer for question in QUESTIONS.values() for answer in question.answers],
+        placeholder="Anything" if answers else "Not read yet",
+        disabled=not answers,
+        key=f"answers-{key}",
+    )
+    kept: np.ndarray | bool = True
+    for task, question in QUESTIONS.items():
+        if answers and (wanted := set(chosen) & set(question.answers)):
+            kept &= np.any([answers.given(task, answer) for answer in wanted], axis=0)
+    return kept
 
 
 def results(dataset: Dataset, kept: np.ndarray) -> None:
@@ -52,4 +66,8 @@ def open_article(id_: str | None) -> None:
 
 
 def open_row(dataset: Dataset) -> int | None:
-    return dataset.articles["id"].index_of(st.query_params.get("article"))
+    id_ = st.query_params.get("article")
+    row = dataset.articles["id"].index_of(id_)
+    if id_ and row is None:
+        st.warning("The article that this link names is not in this dataset.")
+    return row

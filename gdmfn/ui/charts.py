@@ -10,7 +10,7 @@ import streamlit as st
 
 from gdmfn.progress import Epoch
 from gdmfn.training.summary import RunSummary
-from gdmfn.ui.colours import BLUE, GREY, VERMILION, class_colours
+from gdmfn.ui.colours import ANSWER_COLOURS, BLUE, GREY, VERMILION, class_colours
 
 _MOST_CLASSES = 20
 
@@ -116,3 +116,38 @@ def belief_by_layer(beliefs: np.ndarray, classes: list[str]) -> go.Figure:
     ]
     axes = {"xaxis": _layer_axis(len(beliefs)), "yaxis": {"title": "Belief", "tickformat": ".0%"}}
     return go.Figure(bars, {"barmode": "stack", "legend": {"traceorder": "normal"}, **axes})
+
+
+def answer_shares(shares: dict[str, dict[str, float]], classes: Sequence[str] = ()) -> go.Figure:
+    """A bar for each answer; with `classes`, one for each class beside each other."""
+    colours = dict(zip(classes, class_colours(classes), strict=True))
+    bars = [
+        go.Bar(
+            x=[*found],
+            y=[*found.values()],
+            name=escape(name, quote=False),
+            marker_color=colours.get(name) or [ANSWER_COLOURS[answer] for answer in found],
+            texttemplate="%{y:.0%}",
+            hovertemplate="%{y:.0%}",
+        )
+        for name, found in [*shares.items()][:_MOST_CLASSES]
+    ]
+    return go.Figure(bars, {"yaxis": {"tickformat": ".0%", "rangemode": "nonnegative"}})
+
+
+def timeline(delays: np.ndarray) -> go.Figure:
+    """Posts so far against time. That is logarithmic: most come at once, and a few years later."""
+    minutes = np.sort(delays) / 60
+    # A few hundred steps look the same as a hundred thousand.
+    shown = np.unique(np.linspace(0, len(minutes) - 1, 500).astype(int))
+    line = go.Scatter(
+        x=minutes[shown].clip(0.5),
+        y=shown + 1,
+        line={"shape": "hv", "color": BLUE},
+        hovertemplate="%{y:,} posts after %{x:,.0f} minutes<extra></extra>",
+    )
+    marks = {1: "1 min", 10: "10 min", 60: "1 hour", 360: "6 hours", 1440: "1 day"}
+    marks |= {10_080: "1 week", 43_200: "1 month", 525_600: "1 year"}
+    time = {"type": "log", "tickvals": [*marks], "ticktext": [*marks.values()]}
+    axes = {"xaxis": time | {"title": "Since it appeared"}, "yaxis": {"title": "Posts so far"}}
+    return go.Figure(line, axes)

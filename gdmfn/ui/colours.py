@@ -6,6 +6,14 @@ from collections.abc import Sequence
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 _PALETTE = [BLUE, VERMILION, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933"]
 GREY = "#8a8f98"
+# Apart from the classes' first colours. An answer that says nothing is there is grey.
+ANSWER_COLOURS = {
+    "clickbait": "#e69f00",
+    "positive": GREEN,
+    "negative": "#aa4499",
+    "biased": "#7a6fd6",
+    "toxic": "#cc3355",
+}
 _WARNINGS = {"fake", "false", "hoax", "misinformation", "rumor", "rumour", "unreliable"}
 
 

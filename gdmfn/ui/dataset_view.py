@@ -48,11 +48,18 @@ def article_table(entry: Entry) -> None:
     query = st.text_input("Search the articles", placeholder="Words or an id")
     found = _rows(entry).filter(dataset_of(entry).search(query))
     shown = f"; the first {_MOST_ROWS:,} are shown" if found.height > _MOST_ROWS else ""
-    st.caption(f"{counted(found.height, 'article')}{shown}.")
+    st.caption(f"{counted(found.height, 'article')}{shown}. Tick one to open it.")
     wide = st.column_config.TextColumn(width="large")
-    st.dataframe(
-        found.head(_MOST_ROWS), hide_index=True, column_config={"text": wide, "title": wide}
+    table = st.dataframe(
+        found.head(_MOST_ROWS),
+        hide_index=True,
+        column_config={"text": wide, "title": wide},
+        on_select="rerun",
+        selection_mode="single-row",
     )
+    for row in table.selection.rows:
+        link = {"dataset": entry.id, "article": found["id"][row]}
+        st.switch_page("pages/article.py", query_params=link)
 
 
 @once_per_entry

@@ -9,9 +9,11 @@ import streamlit as st
 
 from gdmfn.files import ASSETS
 from gdmfn.graph.layout import Layout
+from gdmfn.tetrathlon.questions import QUESTIONS, TASKS
+from gdmfn.tetrathlon.reading import Answers
 from gdmfn.training.run import Run
 from gdmfn.training.summary import Scores
-from gdmfn.ui.colours import GREEN, GREY, class_colours
+from gdmfn.ui.colours import ANSWER_COLOURS, GREEN, GREY, class_colours
 from gdmfn.ui.server import PLOTLY_URL
 
 _MOST_EDGES = 12_000
@@ -42,6 +44,7 @@ def graph_view(
     layer: int,
     kept: np.ndarray | None = None,
     selected: int | None = None,
+    answers: Answers | None = None,
 ) -> str | None:
     """Returns the id of an article that was just clicked.
 
@@ -62,6 +65,7 @@ def graph_view(
         "openings": dataset.texts.fill_null("(no text)").str.head(140).to_list(),
         "edgeCount": len(layout.edges),
         "selected": selected,
+        "answers": {task: _answer_colouring(answers, task) for task in TASKS} if answers else {},
         "positions": _packed(layout.positions, "<f4"),
         "edges": _packed(layout.edges[:_MOST_EDGES], "<i4"),
         "labels": _packed(dataset.targets, "<i2"),
@@ -70,6 +74,16 @@ def graph_view(
         "kept": _packed(np.ones(len(dataset)) if kept is None else kept, "u1"),
     }
     return _component()(key=f"graph-{key}", data=data, on_clicked_change=lambda: None).clicked
+
+
+def _answer_colouring(answers: Answers, task: str) -> dict[str, object]:
+    names, chances = QUESTIONS[task].answers, answers.probabilities[:, TASKS.index(task)]
+    return {
+        "names": names,
+        "colours": [ANSWER_COLOURS.get(name, GREY) for name in names],
+        "chosen": _packed(np.where(answers.usable, chances.argmax(1), -1), "<i2"),
+        "beliefs": _packed(np.round(chances.max(1) * 100), "u1"),
+    }
 
 
 @st.cache_resource(show_spinner=False)

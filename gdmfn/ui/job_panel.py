@@ -5,6 +5,7 @@ import streamlit as st
 from gdmfn.jobs.job import Job, Status
 from gdmfn.jobs.runner import jobs, submit
 from gdmfn.jobs.tasks import Task
+from gdmfn.progress import duration
 from gdmfn.ui import charts
 from gdmfn.ui.server import is_read_only
 from gdmfn.ui.widgets import literal, select
@@ -17,7 +18,9 @@ def start(workspace: Workspace, task: Task, job: Job | None = None) -> Job:
     return job
 
 
-def follow(workspace: Workspace, kind: str, makes: Kind) -> bool:
+def follow(
+    workspace: Workspace, kind: str, makes: Kind | None = None, dataset: str | None = None
+) -> bool:
     """Show the running jobs of a kind, and why the latest came to nothing, if it did.
 
     The result of a job that this tab saw running becomes the page's choice. Returns whether any
@@ -26,13 +29,16 @@ def follow(workspace: Workspace, kind: str, makes: Kind) -> bool:
     if is_read_only():
         return False
     running = False
-    for age, job in enumerate(job for job in jobs(workspace) if job.task.kind == kind):
+    found = [job for job in jobs(workspace) if job.task.kind == kind]
+    if dataset:
+        found = [job for job in found if getattr(job.task, "dataset", None) == dataset]
+    for age, job in enumerate(found):
         status = job.status()
         if status.state == "running":
             running = True
             _watched().add(job.id)
             _live(job, cancellable=True)
-        elif status.result and job.id in _watched():
+        elif makes and status.result and job.id in _watched():
             _watched().remove(job.id)
             select(makes, status.result)
         elif not status.result and age == 0 and not status.dismissed:
@@ -66,21 +72,17 @@ def _live(job: Job, cancellable: bool) -> None:
     with st.container(border=True):
         name = getattr(job.task, "name", "")
         text = f"{name}: {status.stage}" if name else status.stage
-        st.progress(min(status.fraction, 1.0), literal(text + _time_left(status.seconds_left)))
+        if status.seconds_left is not None:
+            text += f" ({duration(status.seconds_left)} left)"
+        st.progress(min(status.fraction, 1.0), literal(text))
+        if status.notice:
+            st.text(status.notice)
         if cancellable:
             st.caption("This goes on if you reload or close the tab.")
             st.button("Cancel", key=f"cancel-{job.id}", on_click=job.cancel)
         if cancellable and status.curve:
             figure = charts.learning_curves(status.curve)
             charts.show(figure, "Loss by epoch for each network", 260, key=f"curve-{job.id}")
-
-
-def _time_left(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
-    if seconds > 90:
-        return f" (about {seconds / 60:.0f} minutes left)"
-    return f" (about {5 * (1 + int(seconds / 5))} seconds left)"
 
 
 def _ending(status: Status) -> None:

@@ -1,11 +1,11 @@
 """Datasets, runs and layouts, opened once for all visitors and found again by permanent id."""
 
 import streamlit as st
-from safetensors import SafetensorError
 
-from gdmfn.arrays import load_arrays
+from gdmfn.arrays import load_if_whole
 from gdmfn.data.dataset import Dataset
 from gdmfn.graph.layout import Layout
+from gdmfn.tetrathlon.reading import Answers
 from gdmfn.training.run import Run
 from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Entry, Workspace
@@ -26,7 +26,10 @@ def run_of(entry: Entry, dataset: Entry) -> Run:
 
 
 def layout_of(workspace: Workspace, dataset: Entry) -> Layout | None:
-    try:
-        return Layout(**load_arrays(store.layout_path(workspace, dataset)))
-    except (FileNotFoundError, SafetensorError):
-        return None
+    arrays = load_if_whole(store.layout_path(workspace, dataset))
+    return Layout(**arrays) if arrays else None
+
+
+def answers_of(workspace: Workspace, dataset: Entry) -> Answers | None:
+    arrays = load_if_whole(store.answers_path(workspace, dataset))
+    return Answers(**arrays) if arrays else None

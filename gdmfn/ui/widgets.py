@@ -66,10 +66,19 @@ def choose(kind: Kind, among: list[Entry]) -> Entry | None:
         entries,
         format_func=lambda id_: entries[id_].name,
         key=key,
-        on_change=lambda: select(kind, st.session_state[key]),
+        on_change=lambda: _switch(kind, st.session_state[key]),
     )
     select(kind, chosen)
     return entries[chosen]
+
+
+def _switch(kind: Kind, id_: str) -> None:
+    """The open article stays open only between runs of one dataset."""
+    workspace = Workspace()
+    owners = {run.id: run.details["dataset"] for run in workspace.entries("run")}
+    if kind == "dataset" or owners.get(id_) != owners.get(st.query_params.get("run", "")):
+        st.query_params.pop("article", None)
+    select(kind, id_)
 
 
 def select(kind: Kind, id_: str) -> None:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -15,12 +16,15 @@ from gdmfn.settings import Settings
 
 
 class Unsupported(UserError):
-    """The data cannot give this view. The message completes "because ..."."""
+    """The data cannot give this view. The message is the reason, to follow a colon."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason[:1].lower() + reason[1:].removesuffix("."))
 
 
 @dataclass(frozen=True)
 class Features:
-    """`values` is (articles, width), dense or sparse. `present` is false where the view is absent."""
+    """`values` is (articles, width), dense or sparse. `present` is which articles have it."""
 
     values: np.ndarray | sp.csr_array
     present: np.ndarray
@@ -37,7 +41,8 @@ class View(ABC):
     """A way of looking at articles. It is only ever shown datasets without their labels.
 
     Raise `version` when the features change, so that cached ones are not used. `depends_on` names
-    the settings that change them. `cost` is a rough running time, for the progress bar.
+    the settings that change them. `cost` is a rough running time, for the progress bar. `cache`
+    is the dataset's folder for anything slow that the view saves as it goes.
     """
 
     name: ClassVar[str]
@@ -47,6 +52,10 @@ class View(ABC):
     cost: ClassVar[float] = 1
 
     settings: Settings
+    cache: Path | None = None
+
+    def cache_key(self) -> str:
+        return self.settings.model_dump_json(include=set(self.depends_on))
 
     @abstractmethod
     def fit(self, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:

@@ -1,13 +1,10 @@
 """Computing a run's views, or finding them in the cache."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from safetensors import SafetensorError
-
-from gdmfn.arrays import Arrays, load_arrays, save_arrays
+from gdmfn.arrays import Arrays, load_if_whole, prefixed, save_arrays, under
 from gdmfn.data.dataset import Dataset
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
@@ -32,16 +29,19 @@ def extract(
 
     `cache` is a folder for this dataset alone.
     """
-    views = [view_named(name, settings) for name in settings.views or PRESET_VIEWS[settings.preset]]
+    views = [
+        view_named(name, settings, cache)
+        for name in settings.views or PRESET_VIEWS[settings.preset]
+    ]
     unlabelled, found = dataset.without_labels(), Extraction()
     for view, part in zip(views, progress.split([view.cost for view in views]), strict=True):
         part.report(f"Computing the {view.name} view")
         try:
-            found.states[view.name], found.features[view.name] = _fit(view, unlabelled, cache, part)
+            found.states[view.name], found.features[view.name] = _fit(view, unlabelled, part)
         except Unsupported as reason:
             if settings.views:
                 raise UserError(
-                    f"The {view.name} view cannot be used: {reason}. Train without it."
+                    f"The {view.name} view cannot be used: {reason}. Training works without it."
                 ) from reason
             found.left_out[view.name] = str(reason)
     if not found.features:
@@ -50,20 +50,13 @@ def extract(
     return found
 
 
-def _fit(
-    view: View, dataset: Dataset, cache: Path | None, progress: Progress
-) -> tuple[Arrays, Features]:
-    if cache is None:
+def _fit(view: View, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
+    if view.cache is None:
         return view.fit(dataset, progress)
-    options = view.settings.model_dump_json(include=set(view.depends_on))
-    key = hashlib.sha256(options.encode()).hexdigest()[:12]
-    path = cache / f"{view.name}-v{view.version}-{key}.safetensors"
-    with suppress(FileNotFoundError, SafetensorError):
-        stored = load_arrays(path)
-        return stored, Features(stored.pop("features.values"), stored.pop("features.present"))
+    key = hashlib.sha256(view.cache_key().encode()).hexdigest()[:12]
+    path = view.cache / f"{view.name}-v{view.version}-{key}.safetensors"
+    if stored := load_if_whole(path):
+        return under("state", stored), Features(**under("features", stored))
     state, features = view.fit(dataset, progress)
-    cache.mkdir(parents=True, exist_ok=True)
-    save_arrays(
-        state | {"features.values": features.values, "features.present": features.present}, path
-    )
+    save_arrays(prefixed("state", state) | prefixed("features", vars(features)), path)
     return state, features

@@ -1,5 +1,7 @@
 """The views by name."""
 
+from pathlib import Path
+
 from gdmfn.errors import UserError
 from gdmfn.settings import Settings
 from gdmfn.views.base import View
@@ -7,6 +9,7 @@ from gdmfn.views.characters import Characters
 from gdmfn.views.node2vec import Node2vec
 from gdmfn.views.profiles import Profiles
 from gdmfn.views.sentence import Sentence
+from gdmfn.views.tetrathlon import TETRATHLON_VIEWS
 from gdmfn.views.tfidf import Tfidf
 from gdmfn.views.timeseries import Timeseries
 from gdmfn.views.users import Users
@@ -14,10 +17,10 @@ from gdmfn.views.word2vec import Word2vec
 from gdmfn.views.words import Words
 
 _ALL = (Tfidf, Word2vec, Node2vec, Timeseries, Words, Characters, Sentence, Users, Profiles)
-VIEWS: dict[str, type[View]] = {view.name: view for view in _ALL}
+VIEWS: dict[str, type[View]] = {view.name: view for view in _ALL + TETRATHLON_VIEWS}
 
 
-def view_named(name: str, settings: Settings) -> View:
+def view_named(name: str, settings: Settings, cache: Path | None = None) -> View:
     if name not in VIEWS:
         raise UserError(f"There is no view '{name}'. Choose from: {', '.join(VIEWS)}.")
-    return VIEWS[name](settings)
+    return VIEWS[name](settings, cache)

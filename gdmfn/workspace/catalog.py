@@ -1,7 +1,8 @@
 """What a workspace holds, and how entries come and go whole. Quick to import.
 
 datasets/<id>/  runs/<id>/   a manifest.json and the entry's files
-cache/<fingerprint>/         features and layout; safe to delete
+cache/<fingerprint>/         features, layout and answers; safe to delete
+models/                      Tetrathlon models that the user trained
 jobs/<id>/  staging/         work in progress
 """
 
@@ -20,9 +21,9 @@ from typing import Any, Literal
 from uuid import uuid4
 
 from filelock import FileLock
-from platformdirs import user_data_path
 
 from gdmfn.errors import UserError
+from gdmfn.files import workspace_root
 
 FORMAT_VERSION = 1
 Kind = Literal["dataset", "run"]
@@ -44,8 +45,7 @@ class Entry:
 
 class Workspace:
     def __init__(self, root: Path | None = None) -> None:
-        chosen = root or os.environ.get("GDMFN_HOME") or user_data_path("gdmfn", appauthor=False)
-        self.root = Path(chosen).expanduser().resolve()
+        self.root = root or workspace_root()
 
     def lock(self, name: str = "catalog") -> FileLock:
         self.root.mkdir(parents=True, exist_ok=True)
@@ -87,7 +87,7 @@ class Workspace:
             raise UserError(f"Give the {kind} a name of 1 to {_LONGEST_NAME} characters.")
         if any(entry.name == name.strip() for entry in self.entries(kind)):
             raise UserError(
-                f"There is already a {kind} named '{name}'. Choose another name, or remove that one."
+                f"There is already a {kind} named '{name}'. Choose another name, or remove it."
             )
 
     def free_name(self, kind: Kind, wanted: str) -> str:

@@ -1,4 +1,4 @@
-"""Datasets, runs and layouts as files: Parquet, safetensors and JSON, never pickle."""
+"""Datasets, runs and what is cached from them as files: Parquet, safetensors and JSON."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ from safetensors import SafetensorError
 from gdmfn.arrays import Arrays, load_arrays, save_arrays
 from gdmfn.data.dataset import Dataset
 from gdmfn.errors import UserError
+from gdmfn.tetrathlon.folders import fingerprint
 from gdmfn.training.run import Beliefs, Run
 from gdmfn.training.summary import RunSummary
 from gdmfn.workspace.catalog import Entry, Workspace
@@ -76,6 +77,11 @@ def layout_path(workspace: Workspace, dataset: Entry) -> Path:
     return workspace.cache(dataset.details["fingerprint"]) / "layout-v1.safetensors"
 
 
+def answers_path(workspace: Workspace, dataset: Entry) -> Path:
+    name = f"answers-v1-{fingerprint()}.safetensors"
+    return workspace.cache(dataset.details["fingerprint"]) / name
+
+
 @contextmanager
 def _opening(entry: Entry) -> Iterator[None]:
     try:
@@ -83,5 +89,5 @@ def _opening(entry: Entry) -> Iterator[None]:
     except (FileNotFoundError, SafetensorError, pl.exceptions.PolarsError) as error:
         again = "import" if entry.kind == "dataset" else "train"
         raise UserError(
-            f"The files of the {entry.kind} '{entry.name}' are damaged. Remove it and {again} it again."
+            f"The {entry.kind} '{entry.name}' is damaged. Remove it and {again} it again."
         ) from error

@@ -1,0 +1,102 @@
+"""The paper's transformer views: `[CLS]` features of the article, or the mean of its posts'."""
+
+from abc import abstractmethod
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from gdmfn.arrays import Arrays
+from gdmfn.data.dataset import Dataset
+from gdmfn.language.content_cache import encode_cached
+from gdmfn.language.pretrained import ModelUnavailable
+from gdmfn.progress import Progress
+from gdmfn.tetrathlon.folders import fingerprint, model_folders, own_models
+from gdmfn.views.base import DenseView, Unsupported, View
+
+
+class _TetrathlonView(DenseView):
+    single_task = False
+
+    @abstractmethod
+    def texts(self, dataset: Dataset) -> list[list[str]]:
+        """What to read for each article."""
+
+    @property
+    def folder(self) -> str | Path | None:
+        if self.single_task:
+            return self.settings.single_task or own_models() / "single"
+        return self.settings.tetrathlon
+
+    def cache_key(self) -> str:
+        return super().cache_key() + self._weights()
+
+    def learn(self, dataset: Dataset, progress: Progress) -> Arrays:
+        if not any(self.texts(dataset)):
+            raise Unsupported(self.lacking)
+        return {"weights": [self._weights()]}
+
+    def measure(self, state: Arrays, dataset: Dataset, progress: Progress) -> np.ndarray:
+        from gdmfn.tetrathlon.reader import open_reader
+
+        if state["weights"] != [self._weights()]:
+            raise Unsupported(
+                "its model has been replaced since the training. Train the run again."
+            )
+        reader, bags = open_reader(self.folder, self.settings.device), self.texts(dataset)
+        width = sum(network.feature_width for network in reader.networks.values())
+        measured = np.full((len(bags), width), np.nan, np.float32)
+        if rows := [row for row, bag in enumerate(bags) if bag]:
+            model, wanted = f"features-{reader.fingerprint}", [bags[row] for row in rows]
+            measured[rows] = encode_cached(wanted, reader.features, model, self.cache, progress)
+        return measured
+
+    def _weights(self) -> str:
+        try:
+            single_task = len(set(model_folders(self.folder).values())) > 1
+        except ModelUnavailable as error:
+            advice = "train --single'" if self.single_task else "train'"
+            raise Unsupported(str(error).replace("train'", advice)) from error
+        if single_task != self.single_task:
+            wanted = "the four single-task classifiers" if self.single_task else "Tetrathlon"
+            raise Unsupported(f"{self.folder} does not hold {wanted}")
+        return fingerprint(self.folder)
+
+
+class ArticleMulti(_TetrathlonView):
+    name = "article-multi"
+    summary = "Tetrathlon's reading of the article"
+    lacking = "no article has any text"
+    cost = 30
+
+    def texts(self, dataset: Dataset) -> list[list[str]]:
+        return [[text] if text else [] for text in dataset.texts]
+
+
+class PostMulti(_TetrathlonView):
+    name = "post-multi"
+    summary = "Tetrathlon's mean reading of the posts (slow without a GPU)"
+    lacking = "no post has any text"
+    depends_on = ("posts_per_article",)
+    cost = 500
+
+    def texts(self, dataset: Dataset) -> list[list[str]]:
+        posts = dataset.posts.drop_nulls("text").sort("delay", nulls_last=True, maintain_order=True)
+        earliest = pl.col("text").head(self.settings.posts_per_article or posts.height)
+        by_article = dict(posts.group_by("article_id").agg(earliest).rows())
+        return [by_article.get(id_, []) for id_ in dataset.articles["id"]]
+
+
+class ArticleSingle(ArticleMulti):
+    name = "article-single"
+    summary = "Four single-task classifiers' reading of the article (train them first)"
+    single_task = True
+
+
+class PostSingle(PostMulti):
+    name = "post-single"
+    summary = "Their mean reading of the posts (slow without a GPU)"
+    single_task = True
+
+
+TETRATHLON_VIEWS: tuple[type[View], ...] = ArticleMulti, PostMulti, ArticleSingle, PostSingle
