@@ -1,0 +1,28 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy.spatial import KDTree
+
+from gdmfn.data.assemble import assemble
+from gdmfn.graph.layout import lay_out
+from gdmfn.progress import SILENT
+
+
+def test_the_layout_is_fixed_and_keeps_communities_together(demo):
+    positions = lay_out(demo, SILENT).positions
+    assert np.array_equal(positions, lay_out(demo.without_labels(), SILENT).positions)
+    distances, nearest = KDTree(positions).query(positions, 2)
+    towns = demo.articles["group"].to_numpy()
+    assert (towns == towns[nearest[:, 1]]).mean() > 0.9
+    assert distances[:, 1].min() > 0.01
+
+
+@pytest.mark.parametrize(
+    ("size", "users"), [(1, []), (40, []), (2, ["u", "u"]), (600, ["hub"] * 600)]
+)
+def test_every_article_has_a_place_of_its_own_in_any_graph(size, users):
+    ids = [str(number) for number in range(size)]
+    posts = pl.DataFrame({"article_id": ids[: len(users)], "user_id": users})
+    positions = lay_out(assemble(pl.DataFrame({"id": ids, "text": ids}), posts), SILENT).positions
+    assert len(np.unique(positions, axis=0)) == size
+    assert np.abs(positions).max() <= 1
