@@ -5,9 +5,9 @@ from functools import cache
 from typing import Any
 
 _NOT_PROSE = re.compile(r"[@#]\w+|[\W\d_]+")
-_FEWEST_LETTERS = 20
-# Short English often looks a little like Dutch or French, so the evidence must be strong.
-_LEAST_CHANCE_OF_ENGLISH = 0.01
+_FEWEST_LETTERS = 12
+# Short English often looks a little like Dutch or French, so another language must be far likelier.
+_TIMES_LIKELIER = 10
 
 
 def seems_foreign(text: str) -> bool:
@@ -18,7 +18,8 @@ def seems_foreign(text: str) -> bool:
         return True
     if len(letters) < _FEWEST_LETTERS:
         return False
-    return dict(_identifier().rank(prose))["en"] < _LEAST_CHANCE_OF_ENGLISH
+    chances = dict(_identifier().rank(prose))
+    return max(chances.values()) > _TIMES_LIKELIER * chances["en"]
 
 
 @cache
