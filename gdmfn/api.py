@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gdmfn.data.dataset import Dataset
 from gdmfn.data.readers import read_dataset
 from gdmfn.progress import SILENT, Progress
@@ -46,7 +48,7 @@ def train(
     from gdmfn.training.cross_validation import cross_validate
 
     workspace = Workspace()
-    count, fixed = (folds, None) if isinstance(folds, int) else (None, folds)
+    count, fixed = (folds, None) if isinstance(folds, int | np.integer) else (None, folds)
     chosen = Settings.of(folds=count, **settings)
     if name is not None:
         workspace.check_name("run", name)

@@ -19,5 +19,7 @@ def test_the_python_examples_run(tables, tmp_path, monkeypatch):
 
 
 def test_every_setting_and_view_is_in_the_manual():
-    assert [name for name in Settings.model_fields if f"`{name}`" not in manual("usage")] == ["preset"]
+    assert [name for name in Settings.model_fields if f"`{name}`" not in manual("usage")] == [
+        "preset"
+    ]
     assert all(f"`{name}`" in manual("method") for name in VIEWS)

@@ -7,7 +7,7 @@ import numpy as np
 from gdmfn.data.dataset import Dataset
 from gdmfn.settings import PAPER_SMOOTHING
 from gdmfn.training.run import Run
-from gdmfn.training.smoothing import Smoother, one_hot
+from gdmfn.training.smoothing import Smoother, known_labels
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def pushes(run: Run, smoother: Smoother, row: int, what_if: bool = False) -> Pus
     first, last, pulls = np.zeros(classes), np.zeros(classes), np.zeros((len(tested_by), classes))
     for fold in folds:
         smoothing = PAPER_SMOOTHING if what_if else run.summary.folds[fold].smoothing
-        trained = np.flatnonzero((tested_by >= 0) & (tested_by != fold))
-        known = one_hot(len(tested_by), classes, trained, run.dataset.targets[trained])
+        trained = run.trained[fold]
+        known = known_labels(run.dataset, trained)
         states = smoother.replay(run.fold_logits[fold].astype(np.float64), smoothing, known)
         # The paper's rule keeps every layer's pull; the anchored one only the last's.
         sent = np.exp(states[:-1] if smoothing.rule == "paper" else states[-2:-1])

@@ -69,7 +69,13 @@ def lead_sentence(classes: list[str], chances: np.ndarray) -> str:
 
 
 def left_out_sentences(summary: RunSummary) -> list[str]:
-    return [f"Left out the {view} view: {reason}." for view, reason in summary.left_out.items()]
+    notes = [f"Left out the {view} view: {reason}." for view, reason in summary.left_out.items()]
+    if summary.copies_left_out:
+        notes.append(
+            "Articles that a fold did not train on, because it tests the same text: "
+            f"{summary.copies_left_out:,}."
+        )
+    return notes
 
 
 def smoothing_phrase(smoothing: Smoothing) -> str:

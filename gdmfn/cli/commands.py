@@ -125,6 +125,8 @@ def remove(
     cache: Annotated[bool, Option("--cache", help="Remove cached features and layouts.")] = False,
 ) -> None:
     """Delete a dataset, a run, or the cache."""
+    from gdmfn.jobs import runner
+
     workspace = Workspace()
     if cache == (name is not None):
         raise UserError("Name one dataset or run to remove, or give --cache alone.")
@@ -139,7 +141,7 @@ def remove(
         raise UserError(f"There is no {' or '.join(kinds)} named '{name}'. See: gdmfn list")
     if len(found) > 1:
         raise UserError(f"'{name}' is both a dataset and a run. Add --dataset or --run.")
-    workspace.remove(found[0], with_runs)
+    runner.remove(workspace, found[0], with_runs)
     return say(f"Removed the {found[0].kind} '{found[0].name}'.")
 
 

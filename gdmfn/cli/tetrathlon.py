@@ -85,7 +85,7 @@ def train(
 
     workspace, device = Workspace(), choose_device(device)
     with progress_bar() as progress, turn(workspace, progress):
-        work = workspace.cache("checkpoints")
+        work = workspace.root / "checkpoints"
         train_models(recipe, single, _library(corpora), out, work, device, progress)
     say(f"Trained on {device} and saved in {out}.")
 
@@ -124,4 +124,4 @@ def evaluate(
 def _library(corpora: Path | None) -> "Library":
     from gdmfn.tetrathlon.examples import Library
 
-    return Library(corpora) if corpora else Library(Workspace().cache("corpora"), fetch=True)
+    return Library(corpora) if corpora else Library(Workspace().root / "corpora", fetch=True)

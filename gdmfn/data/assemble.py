@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from gdmfn.data.cells import NOT_AVAILABLE
 from gdmfn.data.dataset import (
     ARTICLE_COLUMNS,
     POST_COLUMNS,
@@ -14,7 +15,7 @@ from gdmfn.data.dataset import (
 )
 from gdmfn.errors import UserError
 
-PLACEHOLDER_USERS = ["[deleted]", "[removed]", "nan", "null", "none", "n/a", "#n/a", "na", "-"]
+PLACEHOLDER_USERS = ["[deleted]", "[removed]", "none", "-", *NOT_AVAILABLE]
 # What a spreadsheet makes of a long number: different users would look like one.
 ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+\d+$"
 
@@ -32,13 +33,22 @@ def assemble(
 
     articles = articles.with_columns(_one_spelling("label"), _one_spelling("group"))
     articles = _merge_repeats(articles, "article", notes)
-    articles = _identify(articles, posts, notes)
+    given = articles["id"].drop_nulls()
+    numbered = given.is_empty() or given.is_duplicated().any()
+    articles = _identify(articles, posts, numbered, notes)
     articles = _drop_empty(articles, posts, notes)
 
     posts = _merge_repeats(posts, "post", notes)
     posts = _link(posts, articles, notes)
     posts = _clear_false_users(posts, notes)
-    return Dataset(articles, posts.select(*POST_COLUMNS), _users(posts), platform, tuple(notes))
+    return Dataset(
+        articles,
+        posts.select(*POST_COLUMNS),
+        _users(posts),
+        platform,
+        tuple(notes),
+        numbered=numbered,
+    )
 
 
 def _conform(table: pl.DataFrame, columns: Columns) -> pl.DataFrame:
@@ -66,7 +76,9 @@ def _merge_repeats(table: pl.DataFrame, noun: str, notes: list[str]) -> pl.DataF
     return kept
 
 
-def _identify(articles: pl.DataFrame, posts: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+def _identify(
+    articles: pl.DataFrame, posts: pl.DataFrame, numbered: bool, notes: list[str]
+) -> pl.DataFrame:
     """Give every article an id of its own."""
     given = articles["id"].drop_nulls()
     number = pl.int_range(1, pl.len() + 1).cast(pl.String)
@@ -83,7 +95,7 @@ def _identify(articles: pl.DataFrame, posts: pl.DataFrame, notes: list[str]) -> 
                 f"{problem}, so the posts cannot be matched to them. Give each article its own id."
             )
         notes.append(f"{problem}, so the rows were numbered instead.")
-    if given.is_empty() or len(repeated):
+    if numbered:
         return articles.with_columns(id=number)
     prefix = "row-"
     while given.str.starts_with(prefix).any():

@@ -6,6 +6,8 @@ from gdmfn.data.dataset import TIME, Columns
 from gdmfn.errors import UserError
 
 TWITTER_TIME = "%a %b %d %H:%M:%S %z %Y"
+# What R, pandas, databases and spreadsheets write for a missing value.
+NOT_AVAILABLE = ["na", "nan", "null", "n/a", "#n/a", "<na>"]
 _CLOCKS = [
     " %H:%M:%S%.f%#z",
     " %H:%M:%S%.f",
@@ -30,8 +32,11 @@ def typed(table: pl.DataFrame, columns: Columns, file: str, notes: list[str]) ->
     converted = []
     for name in (name for name in table.columns if name in columns):
         raw, kind = table[name], columns[name]
-        if raw.dtype.is_nested() or raw.dtype == pl.Binary:
-            raise UserError(f"In {file}, '{name}' holds {raw.dtype}. Save it as plain text.")
+        if raw.dtype.is_nested() or raw.dtype in (pl.Binary, pl.Duration):
+            raise UserError(
+                f"In {file}, '{name}' holds {raw.dtype.base_type()} values. Save it as text or "
+                "times, or rename it so that it is not used."
+            )
         if kind == TIME:
             values = _times(raw, file)
         elif kind == pl.Float64:
@@ -39,6 +44,11 @@ def typed(table: pl.DataFrame, columns: Columns, file: str, notes: list[str]) ->
         elif kind == pl.Boolean:
             text = _trimmed(raw).str.to_lowercase()
             values = text.replace_strict(_YES_NO, default=None, return_dtype=pl.Boolean)
+        elif name == "label":
+            text = _trimmed(raw)
+            values = _text(
+                text.set(text.str.to_lowercase().is_in(NOT_AVAILABLE).fill_null(False), None)
+            )
         else:
             values = _text(raw)
         if len(unread := _trimmed(raw.filter(values.is_null())).drop_nulls()):

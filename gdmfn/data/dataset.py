@@ -63,7 +63,8 @@ class Dataset:
     """Articles, the posts about them, and the users who wrote the posts.
 
     `platform` names where the user ids come from, when that is known. `notes` say what the
-    reader merged, skipped or left unused. `invented` marks the built-in demo.
+    reader merged, skipped or left unused. `invented` marks the built-in demo. `numbered` means
+    that the articles' ids are only row numbers.
     """
 
     articles: pl.DataFrame
@@ -72,6 +73,7 @@ class Dataset:
     platform: str | None = None
     notes: tuple[str, ...] = ()
     invented: bool = False
+    numbered: bool = False
 
     def __len__(self) -> int:
         return self.articles.height
@@ -95,9 +97,13 @@ class Dataset:
     def wordings(self) -> pl.Series:
         """Equal for articles with the same text, whatever their case, spacing and links.
 
-        A long body is the same article under any headline; a short one may be a placeholder.
+        A long body is the same article under another headline. A short one, or one under many
+        headlines, is likelier a placeholder or a cookie notice.
         """
-        body = pl.when(pl.col("text").str.len_chars() >= 100).then("text").otherwise(self.texts)
+        own = (pl.col("text").str.len_chars() >= 100) & (
+            pl.col("title").n_unique().over("text") <= 10
+        )
+        body = pl.when(own).then("text").otherwise(self.texts)
         wording = text_key(body.str.replace_all(URL, " ")).replace("", None)
         without_words = pl.concat_str(pl.lit("\n"), "id")
         return self.articles.select(wording=wording.fill_null(without_words)).to_series()

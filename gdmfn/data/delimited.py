@@ -11,6 +11,7 @@ import polars as pl
 from gdmfn.errors import UserError
 
 _SEPARATORS = ",;\t|"
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _HEADER_WITHIN_LINES = 20
 _ROWS_AT_A_TIME = 50_000
 
@@ -36,13 +37,26 @@ def read_delimited(text: str, file: str, known: Collection[str]) -> tuple[list[s
         candidates,
         key=lambda c: (len({column_name(cell) for cell in c[0]} & {*known}), -c[1], len(c[0])),
     )
-    lines.seek(sum(map(len, opening[: above + 1])))
-    rows = _rows(lines, separator, len(header), file, above + 1)
+    body = lines.seek(sum(map(len, opening[: above + 1])))
+    a_row_a_line = separator == "\t" and all(
+        line.count("\t") == len(header) - 1 for line in lines if line.strip()
+    )
+    lines.seek(body)
+    rows = (
+        _tab_rows(lines) if a_row_a_line else _rows(lines, separator, len(header), file, above + 1)
+    )
     schema = {str(index): pl.String for index in range(len(header))}
     parts = [pl.DataFrame(schema=schema)]
     while part := list(islice(rows, _ROWS_AT_A_TIME)):
         parts.append(pl.DataFrame(dict(zip(schema, zip(*part, strict=True), strict=True)), schema))
     return header, pl.concat(parts)
+
+
+def _tab_rows(lines: Iterator[str]) -> Iterator[list[str]]:
+    """Tab-separated files are seldom quoted, so a stray quotation mark is just part of the text."""
+    for line in filter(str.strip, lines):
+        cells = line.rstrip("\r\n").split("\t")
+        yield [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
 def _rows(

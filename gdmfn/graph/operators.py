@@ -80,7 +80,7 @@ class GraphOperator(ABC):
 
     def _product(self, device: torch.device, dtype: torch.dtype) -> Product:
         factors, diagonal = self._factors
-        matrices = [SparseMatrix.of(factor, device) for factor in reversed(factors)]
+        matrices = [SparseMatrix(factor, device) for factor in reversed(factors)]
         own, left, right = (
             torch.from_numpy(column[:, None]).to(dtype).to(device)
             for column in (diagonal, *self._scales())

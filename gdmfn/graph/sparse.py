@@ -1,7 +1,7 @@
 """A constant sparse matrix that multiplies tensors, differentiably, on any device."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,56 +9,40 @@ import torch
 from torch import Tensor
 
 
-@dataclass(frozen=True)
-class _Rows:
-    columns: Tensor
-    offsets: Tensor
-    values: Tensor
+class SparseMatrix:
+    """Its transpose is kept too once a gradient has needed it, so both passes are as cheap."""
 
-    @classmethod
-    def of(cls, matrix: sp.sparray, device: torch.device | str) -> Self:
-        csr = sp.csr_array(matrix)
-        parts = csr.indices.astype(np.int64), csr.indptr.astype(np.int64), csr.data
-        columns, offsets, values = map(torch.from_numpy, parts)
-        return cls(columns.to(device), offsets.to(device), values.float().to(device))
+    def __init__(self, matrix: sp.sparray, device: torch.device | str = "cpu") -> None:
+        self._matrix, self._device = sp.csr_array(matrix), device
+        indices = sp.safely_cast_index_arrays(self._matrix, np.int32)
+        self._columns, self._offsets = (torch.from_numpy(part).to(device) for part in indices)
+        self._values = torch.from_numpy(self._matrix.data).float().to(device)
 
-    def times(self, dense: Tensor) -> Tensor:
+    @cached_property
+    def T(self) -> "SparseMatrix":
+        return SparseMatrix(self._matrix.T, self._device)
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        return _Product.apply(dense, self)
+
+    def _times(self, dense: Tensor) -> Tensor:
         # Unlike torch.sparse, embedding_bag is a fast, repeatable CSR product on every backend.
         return torch.nn.functional.embedding_bag(
-            self.columns,
+            self._columns,
             dense.detach().contiguous(),
-            self.offsets,
+            self._offsets,
             mode="sum",
-            per_sample_weights=self.values.to(dense.dtype),
+            per_sample_weights=self._values.to(dense.dtype),
             include_last_offset=True,
         )
 
 
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, dense: Tensor, matrix: "SparseMatrix") -> Tensor:
+    def forward(ctx: Any, dense: Tensor, matrix: SparseMatrix) -> Tensor:
         ctx.matrix = matrix
-        return matrix.rows.times(dense)
+        return matrix._times(dense)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return ctx.matrix.T @ gradient, None
-
-
-@dataclass(frozen=True)
-class SparseMatrix:
-    """Kept by rows and by columns, so that the backward pass is as cheap as the forward one."""
-
-    rows: _Rows
-    columns: _Rows
-
-    @classmethod
-    def of(cls, matrix: sp.sparray, device: torch.device | str = "cpu") -> Self:
-        return cls(_Rows.of(matrix, device), _Rows.of(matrix.T, device))
-
-    @property
-    def T(self) -> "SparseMatrix":
-        return SparseMatrix(self.columns, self.rows)
-
-    def __matmul__(self, dense: Tensor) -> Tensor:
-        return _Product.apply(dense, self)

@@ -70,6 +70,13 @@ class Job:
     def write_task(self, task: Task) -> None:
         (self.folder / "task.json").write_bytes(_TASK.dump_json(task))
 
+    def is_readable(self) -> bool:
+        """A power cut can leave a job's files empty."""
+        try:
+            return bool(self.task and self._read_status())
+        except (FileNotFoundError, ValueError):
+            return False
+
     def status(self) -> Status:
         status = self._read_status()
         if status.state == "running" and not status.process():

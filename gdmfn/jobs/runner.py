@@ -26,7 +26,15 @@ _CURVE_POINTS_KEPT = 1500
 def jobs(workspace: Workspace) -> list[Job]:
     """Newest first."""
     statuses = sorted(workspace.root.glob("jobs/*/status.json"), reverse=True)
-    return [Job(path.parent) for path in statuses]
+    return [job for path in statuses if (job := Job(path.parent)).is_readable()]
+
+
+def remove(workspace: Workspace, entry: Entry, with_runs: bool) -> None:
+    """Not while a job uses it: that would write its cache again."""
+    for job in jobs(workspace):
+        if getattr(job.task, "dataset", None) == entry.id and job.status().state == "running":
+            raise UserError(f"A job is using '{entry.name}'. Wait for it, or cancel it in the app.")
+    workspace.remove(entry, with_runs)
 
 
 def new_job(workspace: Workspace) -> Job:

@@ -1,11 +1,15 @@
-"""Finding, downloading and opening pretrained transformers."""
+"""Opening pretrained transformers, which are downloaded at their first use."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gdmfn.errors import UserError
 
-_MODEL_FILES = ["*.json", "*.txt", "*.model", "model.safetensors"]
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# Otherwise transformers asks the hub to convert any model that has no safetensors.
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 
 class ModelUnavailable(UserError):
@@ -14,33 +18,34 @@ class ModelUnavailable(UserError):
 
 def open_pretrained(name: str, setting: str) -> tuple[Any, Any]:
     """The tokenizer and encoder of a Hugging Face name or a folder, which came from `setting`."""
-    folder = _folder(name, setting)
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    # The hub's client and the loaders raise many kinds of error, depending on how they failed.
+    with suppress(Exception):
+        return _open(name, offline=True)
+    try:
+        if not Path(name).is_dir():
+            # One look, because without a network the loaders would retry each file for a minute.
+            get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=10)
+        return _open(name, offline=False)
+    except Exception as error:
+        problem = "could not be downloaded. Connect to the internet once"
+        if Path(name).is_dir():
+            problem = "lacks its weights or its tokenizer. Copy it again"
+        raise ModelUnavailable(
+            f"The model {name} {problem}, or set {setting} to a folder that holds a copy."
+        ) from error
+
+
+def _open(name: str, offline: bool) -> tuple[Any, Any]:
     import torch
     from transformers import AutoModel, AutoTokenizer, logging
 
     logging.disable_progress_bar()
     logging.set_verbosity_error()
-    try:
-        model = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
-        return AutoTokenizer.from_pretrained(folder), model
-    except (OSError, ValueError) as error:
-        raise ModelUnavailable(
-            f"The model {name} is not a complete transformers model with safetensors weights. "
-            f"Download it again, or set {setting} to a folder that holds a copy."
-        ) from error
-
-
-def _folder(name: str, setting: str) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
-    if Path(name).is_dir():
-        return Path(name)
-    try:
-        if isinstance(weights := try_to_load_from_cache(name, "model.safetensors"), str):
-            return Path(weights).parent
-        return Path(snapshot_download(name, allow_patterns=_MODEL_FILES))
-    except Exception as error:  # the hub client raises many kinds, depending on how it failed
-        raise ModelUnavailable(
-            f"The model {name} could not be downloaded. Connect to the internet once, or set "
-            f"{setting} to a folder that holds a copy."
-        ) from error
+    options = {"local_files_only": offline, "trust_remote_code": False}
+    tokenizer = AutoTokenizer.from_pretrained(name, **options)
+    # Without its files a tokenizer still loads, and reads every word as unknown.
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise ValueError("the tokenizer has no vocabulary")
+    return tokenizer, AutoModel.from_pretrained(name, dtype=torch.float32, **options)

@@ -26,7 +26,7 @@ class Inputs:
         cls, features: Mapping[str, Features], device: str, rows: np.ndarray | slice = slice(None)
     ) -> Self:
         values = [
-            SparseMatrix.of(view.values[rows], device)
+            SparseMatrix(view.values[rows], device)
             if sp.issparse(view.values)
             else torch.from_numpy(view.values[rows]).to(device)
             for view in features.values()
@@ -54,9 +54,12 @@ class MultiViewNetwork(nn.Module):
     and so few articles, a hidden layer is slower and no more accurate. An absent view adds nothing.
     """
 
+    offsets: Tensor
+
     def __init__(self, features: Mapping[str, Features], classes: int, settings: Settings) -> None:
         super().__init__()
         self.names = list(features)
+        self.register_buffer("offsets", torch.zeros(classes))
         self.view_dropout = nn.Dropout(settings.view_dropout)
         self.linear, self.hidden = nn.ModuleDict(), nn.ModuleDict()
         for name, view in features.items():
@@ -84,7 +87,7 @@ class MultiViewNetwork(nn.Module):
                 hidden.append(gate * self.hidden[name](values).relu())
         if hidden:
             logits.append(self.shared(torch.cat(hidden, dim=1)))
-        return torch.stack(logits).sum(0)
+        return torch.stack(logits).sum(0) + self.offsets
 
     @torch.no_grad()
     def score(self, inputs: Inputs) -> Tensor:

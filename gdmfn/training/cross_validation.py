@@ -72,6 +72,7 @@ def cross_validate(
         views=list(views.features),
         left_out=views.left_out,
         connected=int(dataset.connected.sum()),
+        copies_left_out=folds.copies_left_out,
         device=device,
         seconds=time.perf_counter() - started,
         versions={library: version(library) for library in _LIBRARIES},
@@ -87,7 +88,7 @@ def cross_validate(
     )
     model = _model_arrays(views, fitted)
     fold_logits = np.stack([fold.logits for fold in fitted])
-    return Run(summary, dataset, beliefs, paper.layers, fold_logits, lambda: model)
+    return Run(summary, dataset, beliefs, paper.layers, fold_logits, folds.trained, lambda: model)
 
 
 def _held_out(fitted: list[FittedFold], folds: Folds) -> Beliefs:

@@ -10,8 +10,8 @@ from gdmfn.data.dataset import Dataset
 from gdmfn.model.network import MultiViewNetwork
 from gdmfn.progress import Progress
 from gdmfn.training.fitting import Labelled, Problem, fit_network
-from gdmfn.training.selection import NO_SMOOTHING, Validation, choose_smoothing
-from gdmfn.training.smoothing import one_hot
+from gdmfn.training.selection import NO_SMOOTHING, Validation, choose_offsets, choose_smoothing
+from gdmfn.training.smoothing import known_labels
 from gdmfn.training.splits import Folds, validation_parts
 from gdmfn.training.summary import FoldChoice
 
@@ -31,16 +31,14 @@ def fit_fold(
 ) -> FittedFold:
     """The only labels read are those of the fold's training rows."""
     rows = folds.training_rows(fold)
-    parts = validation_parts(dataset, folds, fold, problem.settings.members)
+    cuts = validation_parts(dataset, folds, fold, problem.settings.members)
+    trained_on, parts = zip(*cuts, strict=True)
     *training_progress, choosing = progress.split([1] * len(parts) + [0.5])
 
     def labelled(rows: np.ndarray) -> Labelled:
         return Labelled(rows, dataset.targets[rows])
 
-    def known(rows: np.ndarray) -> np.ndarray:
-        return one_hot(len(dataset), problem.classes, rows, dataset.targets[rows])
-
-    networks, trained_on = [], [np.setdiff1d(rows, part) for part in parts]
+    networks = []
     for member, part in enumerate(parts):
         name = f"fold {fold + 1} of {len(folds.names)}"
         name += f", network {member + 1}" if len(parts) > 1 else ""
@@ -53,12 +51,22 @@ def fit_fold(
 
     member_logits = torch.stack([network.score(problem.inputs) for network in networks], dim=1)
     held = labelled(np.concatenate(parts))
+    members = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+    if problem.settings.balance_classes:
+        held_logits = member_logits[held.rows, members].cpu().numpy()
+        sizes = np.bincount(dataset.targets[rows])
+        offsets = member_logits.new_tensor(choose_offsets(held_logits, held.targets, sizes))
+        member_logits += offsets
+        for network in networks:
+            network.offsets.copy_(offsets)
     validation = Validation(
         problem.smoother,
         member_logits,
-        torch.from_numpy(np.stack(list(map(known, trained_on)), axis=1)).to(problem.device),
+        torch.from_numpy(np.stack([known_labels(dataset, one) for one in trained_on], axis=1)).to(
+            problem.device
+        ),
         held.rows,
-        np.repeat(np.arange(len(parts)), list(map(len, parts))),
+        members,
         held.targets,
         grouped=folds.kind == "group",
     )
@@ -71,5 +79,8 @@ def fit_fold(
     )
     logits = member_logits.mean(1).cpu().numpy()
     return FittedFold(
-        networks, choice, logits, problem.smoother.replay(logits, smoothing, known(rows))
+        networks,
+        choice,
+        logits,
+        problem.smoother.replay(logits, smoothing, known_labels(dataset, rows)),
     )

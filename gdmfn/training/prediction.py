@@ -13,7 +13,7 @@ from gdmfn.errors import UserError
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import SILENT
 from gdmfn.training.run import Beliefs, Run
-from gdmfn.training.smoothing import Smoother, one_hot
+from gdmfn.training.smoothing import Smoother, known_labels
 from gdmfn.views.base import Unsupported
 from gdmfn.views.registry import view_named
 
@@ -32,6 +32,11 @@ def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
     if same_users is None:
         one_platform = old.platform is not None and old.platform == dataset.platform
         same_users = one_platform or old.fingerprint == dataset.fingerprint
+        if not same_users and (positions(dataset.users["id"], old.users["id"]) >= 0).any():
+            SILENT.announce(
+                "Some user ids are also in the training data, and were taken for other people. "
+                "If they are the same accounts, pass same_users=True."
+            )
     new = dataset.without_labels() if same_users else _with_strangers(dataset.without_labels())
 
     # An unchanged article takes the place of its stored self, so as not to be its own neighbour.
@@ -39,13 +44,10 @@ def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
     users = pl.concat([old.users["id"], new.users["id"]]).unique(maintain_order=True)
     smoother = Smoother(old.engagements[kept]).extended(new.engagements_of(users))
     stored_row = np.concatenate([kept, np.where(unchanged, same_id, -1)])
-    tested_by = np.where(stored_row >= 0, run.beliefs.fold[stored_row], -1)
 
     states = []
     for fold, logits in enumerate(_layer0(run, new)):
-        trained = np.flatnonzero((tested_by >= 0) & (tested_by != fold))
-        targets = old.targets[stored_row[trained]]
-        known = one_hot(len(stored_row), len(summary.classes), trained, targets)
+        known = known_labels(old, run.trained[fold])[stored_row] * (stored_row[:, None] >= 0)
         everyone = np.concatenate([run.fold_logits[fold, kept], logits])
         states.append(
             smoother.replay(everyone, summary.folds[fold].smoothing, known)[:, len(kept) :]
@@ -57,7 +59,8 @@ def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
     folds_by_text = np.append(run.beliefs.fold[labelled][first.to_numpy()], -1)
     by_text = folds_by_text[positions(dataset.wordings, wordings.filter(first))]
     by_id = np.append(run.beliefs.fold, -1)[same_id]
-    seen_in = np.where(unchanged | (by_text < 0), by_id, by_text)
+    trust_id = unchanged | ((by_text < 0) & (not old.numbered and not dataset.numbered))
+    seen_in = np.where(trust_id, by_id, by_text)
     return Beliefs.stitch(states, [fold.temperature for fold in summary.folds], seen_in)
 
 

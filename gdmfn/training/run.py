@@ -66,6 +66,7 @@ class Run:
     Attributes:
         paper_layers: what the paper's five layers would have made of the same layer 0.
         fold_logits: (folds, articles, classes), every fold's layer 0 for every article.
+        trained: (folds, articles), whose labels each fold learned from.
         load_model: gives the views' states and the networks' weights, which only `predict` needs.
     """
 
@@ -74,6 +75,7 @@ class Run:
     beliefs: Beliefs
     paper_layers: np.ndarray
     fold_logits: np.ndarray
+    trained: np.ndarray
     load_model: Callable[[], Arrays]
 
     def __repr__(self) -> str:

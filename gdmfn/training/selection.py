@@ -1,4 +1,4 @@
-"""Choosing a fold's smoothing and temperature on its validation articles."""
+"""Choosing a fold's class offsets and smoothing on its validation articles."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ from gdmfn.training.smoothing import Smoother
 NO_SMOOTHING = Smoothing(layers=0)
 # The pull on a typical article. Dividing by the graph's mean strength gives the coupling.
 _STRENGTHS = (0.25, 0.5, 1, 2, 4, 8)
+_PRIOR_SHARES = (0, 0.25, 0.5, 0.75, 1)
+_BEARABLE_LOSS = 0.002
 _FORMS = {
     "normalise": get_args(Normalisation),
     "damp_prolific": (False, True),
@@ -57,6 +59,20 @@ class Validation:
     def balance(self) -> np.ndarray:
         """Weights by article. Without them, merely favouring the largest class would look good."""
         return class_weights(self.targets, self.logits.shape[-1])[self.targets]
+
+
+def choose_offsets(logits: np.ndarray, targets: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """What to add to logits that were trained as if the classes were equally common.
+
+    The log of the classes' sizes would make the probabilities true, but can cost the rare classes
+    their recall. So this is as much of it as macro-F1 can bear.
+    """
+    prior = np.log(sizes / sizes.max())
+    f1 = {
+        share: score(targets, (logits + share * prior).argmax(1)).macro_f1
+        for share in _PRIOR_SHARES
+    }
+    return prior * max(share for share in f1 if f1[share] >= max(f1.values()) - _BEARABLE_LOSS)
 
 
 def choose_smoothing(validation: Validation, settings: Settings, progress: Progress) -> Smoothing:

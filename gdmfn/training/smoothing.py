@@ -5,6 +5,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from gdmfn.data.dataset import Dataset
 from gdmfn.graph.operators import GraphOperator, SharedUserGraph
 from gdmfn.model.mean_field import MeanField
 from gdmfn.settings import Smoothing
@@ -49,8 +50,8 @@ class Smoother:
         return torch.stack(self.states(torch.from_numpy(logits), smoothing, clamped)).numpy()
 
 
-def one_hot(size: int, classes: int, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The labels of `rows`, and zeros for every other article."""
-    known = np.zeros((size, classes), np.float32)
-    known[rows, targets] = 1
+def known_labels(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+    """One-hot for `rows`, which are indices or a mask, and zero for every other article."""
+    known = np.zeros((len(dataset), len(dataset.labels)), np.float32)
+    known[rows, dataset.targets[rows]] = 1
     return known

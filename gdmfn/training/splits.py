@@ -1,6 +1,7 @@
 """Which articles are held out for testing, and which of the rest for validation."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +15,9 @@ from gdmfn.settings import Settings
 DEFAULT_FOLDS = 4
 _MOST_GROUPS_ONE_BY_ONE = 10
 _FEWEST_VALIDATION_PARTS = 5
+# One group may be nearly everything, or next to nothing. Neither makes a fair part to hold out.
+_LEAST_TRAINING_SHARE = 0.2
+_LEAST_VALIDATION_SHARE = 0.04
 
 FixedFolds = Mapping[str, int] | Sequence[int | None] | np.ndarray | pl.Series
 SplitKind = Literal["kfold", "group", "fixed"]
@@ -21,14 +25,24 @@ SplitKind = Literal["kfold", "group", "fixed"]
 
 @dataclass(frozen=True)
 class Folds:
-    """`of_article` is the fold that tests each article, and negative if it has no label."""
+    """
+    Attributes:
+        of_article: the fold that tests each article; negative if it has no label.
+        trained: (folds, articles). A copy of a tested text is not trained on, in any split.
+    """
 
     kind: SplitKind
     of_article: np.ndarray
+    trained: np.ndarray
     names: list[str]
 
     def training_rows(self, fold: int) -> np.ndarray:
-        return np.flatnonzero((self.of_article >= 0) & (self.of_article != fold))
+        return np.flatnonzero(self.trained[fold])
+
+    @property
+    def copies_left_out(self) -> int:
+        """How many articles some fold did without, for repeating one that it tests."""
+        return int((self.trained.sum(0)[self.of_article >= 0] < len(self.names) - 1).sum())
 
 
 def make_folds(dataset: Dataset, settings: Settings, fixed: FixedFolds | None = None) -> Folds:
@@ -48,25 +62,40 @@ def make_folds(dataset: Dataset, settings: Settings, fixed: FixedFolds | None = 
     if settings.split == "group":
         return _checked(dataset, _group_folds(dataset, settings.folds, fewest=2))
     if settings.split is None:
-        try:
-            return _checked(dataset, _group_folds(dataset, settings.folds, fewest=3))
-        except UserError:
-            pass
+        with suppress(UserError):
+            folds = _checked(dataset, _group_folds(dataset, settings.folds, fewest=3))
+            if folds.trained.sum(1).min() >= _LEAST_TRAINING_SHARE * sum(dataset.labels.values()):
+                return folds
     return _checked(dataset, _shuffled_folds(dataset, settings.folds or DEFAULT_FOLDS))
 
 
-def validation_parts(dataset: Dataset, folds: Folds, fold: int, wanted: int) -> list[np.ndarray]:
-    """Up to `wanted` disjoint parts of a fold's training rows, cut as the test folds were."""
-    rows = folds.training_rows(fold)
-    targets, count = dataset.targets[rows], max(wanted, _FEWEST_VALIDATION_PARTS)
-    part = _deal_by_class(_codes(dataset.wordings)[rows], targets, count)
+def validation_parts(
+    dataset: Dataset, folds: Folds, fold: int, wanted: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Up to `wanted` cuts of a fold's rows into training and validation, like the test folds.
+
+    The validation rows of different cuts are disjoint.
+    """
+    rows, count = folds.training_rows(fold), max(wanted, _FEWEST_VALIDATION_PARTS)
+    wordings = _codes(dataset.wordings)
+
+    def cuts(part: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        # Last first: groups are dealt largest first, and a lone network should keep that one.
+        held = [rows[part == k] for k in np.unique(part)[::-1]]
+        return [(rows[~np.isin(wordings[rows], wordings[one])], one) for one in held]
+
     if folds.kind == "group":
-        by_group = _deal_by_size(_codes(dataset.articles["group"])[rows], count)
-        classes = len(dataset.labels)
-        if all(len(np.unique(targets[by_group != k])) == classes for k in np.unique(by_group)):
-            part = by_group
-    # Last first: groups are dealt largest first, and a lone network should keep that one.
-    return [rows[part == k] for k in np.unique(part)[::-1][:wanted]]
+        by_group = [
+            (training, held)
+            for training, held in cuts(
+                _deal_by_size(_codes(dataset.articles["group"])[rows], count)
+            )
+            if min(len(held), len(training)) >= _LEAST_VALIDATION_SHARE * len(rows)
+            and len(np.unique(dataset.targets[training])) == len(dataset.labels)
+        ][:wanted]
+        if by_group and np.ptp(dataset.targets[np.concatenate([held for _, held in by_group])]):
+            return by_group
+    return cuts(_deal_by_class(wordings[rows], dataset.targets[rows], count))[:wanted]
 
 
 def _codes(values: pl.Series) -> np.ndarray:
@@ -93,7 +122,9 @@ def _deal_by_size(units: np.ndarray, count: int) -> np.ndarray:
 def _folds(kind: SplitKind, dataset: Dataset, of_labelled: np.ndarray, names: list[str]) -> Folds:
     of_article = np.full(len(dataset), -1)
     of_article[dataset.targets >= 0] = of_labelled
-    return Folds(kind, of_article, names)
+    wordings = _codes(dataset.wordings)
+    untested = [~np.isin(wordings, wordings[of_article == fold]) for fold in range(len(names))]
+    return Folds(kind, of_article, np.array(untested) & (of_article >= 0), names)
 
 
 def _numbered(count: int) -> list[str]:
@@ -149,7 +180,7 @@ def _checked(dataset: Dataset, folds: Folds) -> Folds:
         trained = np.bincount(dataset.targets[rows], minlength=len(dataset.labels))
         if not trained.all():
             raise UserError(
-                f"Every '{list(dataset.labels)[trained.argmin()]}' article is in {name}, so "
+                f"Every '{list(dataset.labels)[trained.argmin()]}' text is in {name}, so "
                 "holding that out leaves none to learn from. Use another split, or add more."
             )
         if dataset.wordings.gather(rows).n_unique() < 2 or fold not in folds.of_article:

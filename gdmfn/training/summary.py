@@ -43,6 +43,7 @@ class RunSummary(Record):
     views: list[str]
     left_out: dict[str, str]
     connected: int
+    copies_left_out: int
     device: str
     seconds: float
     versions: dict[str, str]

@@ -78,7 +78,7 @@ def _evidence(reading: Reading) -> None:
     if len(found) > _MOST_PASSAGES_SHOWN:
         least = sorted(one.probability for one in found)[-_MOST_PASSAGES_SHOWN]
         shown = [one for one in found if one.probability >= least][:_MOST_PASSAGES_SHOWN]
-    most = max(fall for one in found for _, fall in one.words)
+    most = max((fall for one in found for _, fall in one.words), default=0)
     text = "".join(_passage(one, answer, most, shade=len(found) > 1) for one in shown)
     st.html(f'<p class="gdmfn-body gdmfn-evidence">{text}</p>')
     notes = [f"Without an underlined word, the model is less sure of “{answer}”."]

@@ -44,7 +44,7 @@ def article_panel(shown: Shown, row: int, link: dict[str, str]) -> None:
         st.caption(
             "What-if: the bars show the paper's layers, which this run does not use."
             if shown.what_if
-            else "The bars are the layers' raw beliefs; the figure above them is calibrated."
+            else "The bars are the layers' raw beliefs. The figure above is adjusted on validation."
         )
     with around:
         neighbours, total = strongest_neighbours(run.dataset, row, _MOST_NEIGHBOURS)

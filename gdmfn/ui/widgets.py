@@ -10,6 +10,7 @@ import streamlit as st
 
 from gdmfn.errors import UserError, explain
 from gdmfn.files import ASSETS
+from gdmfn.jobs.runner import remove
 from gdmfn.workspace.catalog import Entry, Kind, Workspace
 
 
@@ -98,6 +99,6 @@ def remove_button(workspace: Workspace, entry: Entry) -> None:
         also = f", and its runs ({', '.join(run.name for run in runs)})" if runs else ""
         st.text(f"This deletes '{entry.name}'{also} for good.")
         if st.button("Remove", key=f"remove-{entry.id}"):
-            workspace.remove(entry, with_runs=bool(runs))
+            remove(workspace, entry, with_runs=bool(runs))
             st.query_params.clear()
             st.rerun()

@@ -33,6 +33,7 @@ class Features:
     def of_sparse(cls, values: sp.sparray) -> "Features":
         """Features that are absent wherever the row is empty."""
         values = sp.csr_array(values, dtype=np.float32).sorted_indices()
+        values.indices, values.indptr = sp.safely_cast_index_arrays(values, np.int32)
         return cls(values, np.diff(values.indptr) > 0)
 
 

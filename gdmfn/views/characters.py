@@ -8,15 +8,18 @@ from gdmfn.data.dataset import Dataset
 from gdmfn.language.tokens import count_terms, spaced_pieces
 from gdmfn.views.terms import TermView
 
+# Enough to show a style. A whole long article has thousands of runs, which fill the memory.
+_OPENING = 1500
+
 
 class Characters(TermView):
     name = "characters"
-    summary = "Runs of two to five characters in the article"
+    summary = "Runs of two to five characters in the article's opening"
 
     def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
         from sklearn.feature_extraction.text import CountVectorizer
 
-        counts, pieces = count_terms(dataset.texts, spaced_pieces)
+        counts, pieces = count_terms(dataset.texts.str.head(_OPENING), spaced_pieces)
         if pieces.is_empty():
             return counts, pieces
         # Each distinct piece is cut up once, however often it occurs.

@@ -2,8 +2,8 @@
 
 datasets/<id>/  runs/<id>/   a manifest.json and the entry's files
 cache/<fingerprint>/         features, layout and answers; safe to delete
-models/                      Tetrathlon models that the user trained
-jobs/<id>/  staging/         work in progress
+models/  corpora/            Tetrathlon models that the user trained, and from what
+jobs/  staging/  checkpoints/   work in progress
 """
 
 import json

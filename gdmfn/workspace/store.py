@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 from safetensors import SafetensorError
 
-from gdmfn.arrays import Arrays, load_arrays, save_arrays
+from gdmfn.arrays import Arrays, load_arrays, prefixed, save_arrays, under
 from gdmfn.data.dataset import Dataset
 from gdmfn.errors import UserError
 from gdmfn.tetrathlon.folders import fingerprint
@@ -16,6 +16,7 @@ from gdmfn.training.summary import RunSummary
 from gdmfn.workspace.catalog import Entry, Workspace
 
 _TABLES = ("articles", "posts", "users")
+_RUN_ARRAYS = ("paper_layers", "fold_logits", "trained")
 
 
 def save_dataset(workspace: Workspace, dataset: Dataset, name: str, rename: bool = False) -> Entry:
@@ -25,6 +26,7 @@ def save_dataset(workspace: Workspace, dataset: Dataset, name: str, rename: bool
         "notes": dataset.notes,
         "platform": dataset.platform,
         "invented": dataset.invented,
+        "numbered": dataset.numbered,
         "fingerprint": dataset.fingerprint,
     }
     with workspace.staging() as folder:
@@ -40,13 +42,16 @@ def load_dataset(entry: Entry) -> Dataset:
             pl.read_parquet(entry.folder / f"{table}.parquet", glob=False) for table in _TABLES
         )
     notes = tuple(details["notes"])
-    return Dataset(articles, posts, users, details["platform"], notes, details["invented"])
+    return Dataset(
+        articles, posts, users, details["platform"], notes, details["invented"], details["numbered"]
+    )
 
 
 def save_run(
     workspace: Workspace, run: Run, dataset: Entry, name: str, rename: bool = False
 ) -> Entry:
-    beliefs = vars(run.beliefs) | {"paper_layers": run.paper_layers, "fold_logits": run.fold_logits}
+    beliefs = prefixed("held_out", vars(run.beliefs))
+    beliefs |= {name: getattr(run, name) for name in _RUN_ARRAYS}
     details = {
         "dataset": dataset.id,
         "macro_f1": run.macro_f1,
@@ -68,9 +73,13 @@ def load_run(entry: Entry, dataset: Dataset) -> Run:
             return load_arrays(entry.folder / f"{name}.safetensors")
 
     arrays = load("beliefs")
-    paper_layers, fold_logits = arrays.pop("paper_layers"), arrays.pop("fold_logits")
-    summary, beliefs = load_summary(entry), Beliefs(**arrays)
-    return Run(summary, dataset, beliefs, paper_layers, fold_logits, lambda: load("model"))
+    return Run(
+        load_summary(entry),
+        dataset,
+        Beliefs(**under("held_out", arrays)),
+        **{name: arrays[name] for name in _RUN_ARRAYS},
+        load_model=lambda: load("model"),
+    )
 
 
 def layout_path(workspace: Workspace, dataset: Entry) -> Path:

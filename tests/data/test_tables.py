@@ -11,11 +11,11 @@ from tests.invented import write
 
 CLEAN = """id,text,label
 007,"Café prices rose, from $5 to $10, they said",fake
-8,Déjà vu at the market,real
+8,Le marché a déjà fermé à cause de la tempête,real
 """
 ROWS = [
     ("007", "Café prices rose, from $5 to $10, they said", "fake"),
-    ("8", "Déjà vu at the market", "real"),
+    ("8", "Le marché a déjà fermé à cause de la tempête", "real"),
 ]
 
 
@@ -63,6 +63,15 @@ def test_parquet_ids_that_became_numbers_still_match(tmp_path):
 def test_csv_ids_that_became_decimals_still_match(load):
     dataset = load("id,text,label\n1,a,1.0\n2,b,\n", "article_id,user_id\n1.0,5\n2.0,5\n")
     assert (dataset.labels, dataset.connected.all()) == ({"1": 1}, True)
+
+
+def test_a_label_written_as_missing_is_no_class(load):
+    assert load("text,label\na,1.0\nb,NA\nc,NaN\nd,1\n").labels == {"1": 2}
+
+
+def test_stray_quotes_between_tabs_lose_no_rows(load):
+    dataset = load('text\tlabel\n"Open\ta\n"Half" said\tb\nshut"\tc\n"a ""b"""\td\n')
+    assert dataset.texts.to_list() == ['"Open', '"Half" said', 'shut"', 'a "b"']
 
 
 def test_labels_are_matched_before_repeated_rows_are_merged(load):

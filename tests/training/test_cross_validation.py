@@ -11,6 +11,7 @@ import gdmfn
 from gdmfn import UserError
 from gdmfn.data.assemble import assemble
 from gdmfn.devices import choose_device
+from gdmfn.training.selection import choose_offsets
 from tests.invented import QUICK, relabelled
 
 CLAMPED = {"rule": "anchored", "coupling": 2, "layers": 3, "normalise": "row", "clamp": True}
@@ -108,6 +109,18 @@ def test_new_articles_hear_from_known_users_only_if_the_users_are_the_same(demo)
     linked, apart = run.predict(new, same_users=True), run.predict(new)
     right = [(table["prediction"] == table["label"]).mean() for table in (linked, apart)]
     assert right[0] > max(right[1] + 0.05, 0.85)
+
+
+def test_row_numbers_do_not_make_new_articles_seen(demo):
+    run = gdmfn.train(assemble(demo.articles.drop("id")), views="words", **QUICK)
+    assert run.predict(assemble(pl.DataFrame({"text": ["Quite new"]})))["fold"].to_list() == [None]
+
+
+def test_the_classes_real_sizes_come_back_as_far_as_macro_f1_allows():
+    targets, sizes = np.array([0] * 90 + [1] * 10), np.array([90, 10])
+    sure, unsure = (np.eye(2)[targets] * margin for margin in (5, 1.2))
+    assert choose_offsets(sure, targets, sizes) == pytest.approx([0, -np.log(9)])
+    assert choose_offsets(unsure, targets, sizes) == pytest.approx([0, -np.log(9) / 2])
 
 
 def test_an_edited_article_is_scored_only_by_the_fold_that_held_it_out(demo):

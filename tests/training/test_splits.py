@@ -22,7 +22,7 @@ def test_kfold_is_stratified_and_keeps_copies_together():
     folds = make_folds(data, Settings())
     assert np.array_equal(folds.of_article[:40], folds.of_article[40:])
     assert np.bincount(folds.of_article[data.targets == 1]).tolist() == [4] * 4
-    for part in validation_parts(data, folds, 0, 5):
+    for _, part in validation_parts(data, folds, 0, 5):
         assert set(part[part < 40] + 40) == set(part[part >= 40])
 
 
@@ -32,6 +32,7 @@ def test_kfold_is_stratified_and_keeps_copies_together():
         ("ab" * 6, "xxxxyyyyzzzz", "group", 3),
         ("ab" * 6, "xxxxxxyyyyyy", "kfold", 4),
         ("aaaabbbbbbbb", "xxxxyyyyzzzz", "kfold", 4),
+        ("ab" * 20, ["x", "y", "z"] + [None] * 37, "kfold", 4),
         ("ab" * 20, [str(n // 2) for n in range(40)], "group", 4),
     ],
 )
@@ -40,9 +41,27 @@ def test_the_default_split(labels, groups, kind, count):
     assert (folds.kind, len(set(folds.of_article))) == (kind, count)
 
 
+def test_a_text_repeated_in_another_group_is_never_both_learned_and_judged():
+    texts = [f"text {n % 40 if n % 40 < 6 else n}" for n in range(120)]
+    data = dataset("ab" * 60, "x" * 40 + "y" * 40 + "z" * 40, texts)
+    folds = make_folds(data, Settings())
+    assert (folds.kind, folds.copies_left_out, len(folds.training_rows(0))) == ("group", 18, 68)
+
+
+def test_a_notice_under_many_headlines_does_not_make_them_one_article():
+    columns = {"title": [f"news {n}" for n in range(40)], "text": ["Accept cookies. " * 9] * 40}
+    assert assemble(pl.DataFrame(columns)).wordings.n_unique() == 40
+
+
+def test_a_tiny_group_is_not_a_networks_whole_validation():
+    data = dataset("ab" * 75 + "a", "w" * 50 + "x" * 50 + "y" * 50 + "z")
+    ((_, held),) = validation_parts(data, make_folds(data, Settings()), 0, 1)
+    assert len(held) == 50
+
+
 def test_under_group_validation_holds_out_whole_training_groups(demo):
     folds, towns = make_folds(demo, Settings(split="group")), demo.articles["group"].to_numpy()
-    held = [set(towns[part]) for part in validation_parts(demo, folds, 0, 5)]
+    held = [set(towns[part]) for _, part in validation_parts(demo, folds, 0, 5)]
     assert sorted(town for (town,) in held) == folds.names[1:]
 
 

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -61,6 +62,14 @@ def test_offline_a_preset_leaves_the_download_out_but_a_named_view_fails(demo):
     assert "words" in found.features
     with pytest.raises(UserError, match="set 'encoder' to a folder"):
         extract(demo, Settings(views="words,sentence"), None, SILENT)
+
+
+def test_a_model_without_its_tokenizer_is_refused(demo, tiny_model, tmp_path):
+    shutil.copytree(
+        tiny_model, tmp_path / "m", ignore=shutil.ignore_patterns("tokenizer*", "vocab*")
+    )
+    with pytest.raises(UserError, match="lacks its weights or its tokenizer"):
+        extract(demo, Settings(views="sentence", encoder=str(tmp_path / "m")), None, SILENT)
 
 
 def test_features_see_no_labels_and_are_cached_by_the_settings_that_matter(

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from gdmfn import Settings
-from gdmfn.jobs.runner import jobs, new_job, submit
+from gdmfn import Settings, UserError
+from gdmfn.jobs.runner import jobs, new_job, remove, submit
 from gdmfn.jobs.tasks import DemoTask, ImportTask, TrainTask, demo_run
 from gdmfn.progress import SILENT
 from gdmfn.workspace import store
@@ -32,6 +32,8 @@ def test_the_same_work_twice_is_one_job_which_cancel_stops(endless):
     job = submit(Workspace(), endless)
     assert submit(Workspace(), endless.model_copy(update={"name": "again"})) == job
     running = wait(job, lambda status: status.curve)
+    with pytest.raises(UserError, match="A job is using"):
+        remove(Workspace(), Workspace().find("dataset", "news"), with_runs=True)
     job.cancel()
     assert (job.status().state, running.process()) == ("cancelled", None)
     assert not Workspace().entries("run")
@@ -49,6 +51,7 @@ def test_a_killed_job_shows_as_interrupted_and_frees_the_next(endless):
 
 
 def test_a_failed_import_gives_its_cause_and_keeps_no_upload():
+    write(new_job(Workspace()).folder / "status.json", "")  # as a power cut leaves it
     job = new_job(Workspace())
     upload = write(job.uploads / "a.zip", "not a zip")
     status = wait(submit(Workspace(), ImportTask(paths=[upload], name="a"), job))
