@@ -49,7 +49,10 @@ def ask(
     if as_json:
         return print_json(results)
     for asked, result in zip(texts, results, strict=True):
-        answers = (f"{result[task]['answer']} {result[task]['probability']:.0%}" for task in TASKS)
+        answers = (
+            f"{result[task]['answer']} {min(result[task]['probability'], 0.99):.0%}"
+            for task in TASKS
+        )
         say(asked if len(asked) <= 100 else f"{asked[:97]}...", f"  {', '.join(answers)}")
         if "note" in result:
             say(f"  {result['note']}")
@@ -62,7 +65,7 @@ def train(
     recipe_name: RecipeName = "shipped",
     single: Annotated[bool, Option("--single", help="The four single-task classifiers.")] = False,
     base: Annotated[str | None, Option(help="A Hugging Face name or a folder.")] = None,
-    teacher: Annotated[str | None, Option(help="The teacher's base model, or none.")] = None,
+    teacher: Annotated[str | None, Option(help="The teachers' base model, or none.")] = None,
     length: Annotated[float, Option(help="Multiplies the examples seen.", min=1e-4)] = 1.0,
     learning_rate: Annotated[float | None, Option(help="3e-5 suits BERT-base.", min=0)] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="By default in the workspace.")] = None,

@@ -1,6 +1,7 @@
 """Which examples a training sees, in which order. The same recipe always gives the same."""
 
 import json
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -22,16 +23,19 @@ def group_sentences(part: str) -> list[str]:
 
 
 def draw_lessons(
-    recipe: Recipe, training: pl.DataFrame, taught: pl.DataFrame | None
+    recipe: Recipe, training: pl.DataFrame, taught: Sequence[pl.DataFrame] = ()
 ) -> pl.DataFrame:
-    """Shuffled rows of `task`, `text` and `target`, the probability wanted for each answer."""
+    """Shuffled rows of `task`, `text` and `target`, the probability wanted for each answer.
+
+    `taught` holds the texts that each of the recipe's teachers labelled.
+    """
     rng = np.random.default_rng(0)
     drawn = []
     for name, count in recipe.draws.items():
         balance = recipe.balance.get(CORPORA[name].task, 1.0)
         drawn.append(_certain(_draw(training.filter(corpus=name), count, balance, rng)))
-    if taught is not None:
-        drawn.append(_draw(taught, recipe.taught_draws, 0.5, rng).select("task", "text", "target"))
+    for teacher, labelled in zip(recipe.teachers, taught, strict=False):
+        drawn.append(_draw(labelled, teacher.draws, 0.5, rng).select("task", "text", "target"))
     harmless = [
         (task, text, QUESTIONS[task].answers.index(answer))
         for (task, answer), text in product(HARMLESS.items(), group_sentences("train"))

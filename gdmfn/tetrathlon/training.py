@@ -1,4 +1,4 @@
-"""Training Tetrathlon, its teacher and the single-task classifiers, all with one loop."""
+"""Training Tetrathlon, its teachers and the single-task classifiers, all with one loop."""
 
 import hashlib
 import re
@@ -21,13 +21,11 @@ from gdmfn.tetrathlon.examples import Library
 from gdmfn.tetrathlon.lessons import draw_lessons, steps
 from gdmfn.tetrathlon.network import AnswerNetwork
 from gdmfn.tetrathlon.questions import TASKS
-from gdmfn.tetrathlon.recipes import Recipe
+from gdmfn.tetrathlon.recipes import Recipe, Teacher
 from gdmfn.tetrathlon.weights import save_network
 
 SECONDS_BETWEEN_CHECKPOINTS = 30
 _WARM_UP_SHARE = 0.06
-# How many texts of each corpus the teacher labels, as a share of the draws from them.
-_UNLABELLED = {"tweeteval_offensive": 0.45, "clickbait": 0.2, "basil": 0.08, "babe": 0.07}
 
 
 def train_models(
@@ -55,12 +53,14 @@ def train_models(
 def _train(
     recipe: Recipe, library: Library, work: Path, device: str, progress: Progress
 ) -> AnswerNetwork:
-    wanted = [*recipe.draws, *(_UNLABELLED if recipe.teacher else ())]
-    examples = library.examples(dict.fromkeys(wanted), progress)
+    examples = library.examples(recipe.corpora, progress)
     training = examples.filter(part="train")
     network = _new_network(recipe, "--base")
-    teaching, learning = progress.split([1 if recipe.teacher else 0, 1])
-    taught = _taught(recipe, training, work, device, teaching) if recipe.teacher else None
+    *teaching, learning = progress.split([1] * len(recipe.teachers) + [1.5])
+    taught = [
+        _taught(teacher, training, work, device, part)
+        for teacher, part in zip(recipe.teachers, teaching, strict=True)
+    ]
     _fit(network.to(device), recipe, draw_lessons(recipe, training, taught), work, learning)
     _calibrate(
         network, examples.filter(pl.col("corpus").is_in(list(recipe.draws)), part="validation")
@@ -83,28 +83,27 @@ def _key(*parts: str) -> str:
 
 
 def _taught(
-    recipe: Recipe, training: pl.DataFrame, work: Path, device: str, progress: Progress
+    teacher: Teacher, training: pl.DataFrame, work: Path, device: str, progress: Progress
 ) -> pl.DataFrame:
-    """Training texts of other tasks, with the teacher's probabilities for its own."""
-    teacher = recipe.teacher
-    assert teacher and teacher.task
+    """The teacher's texts, with its probabilities for each."""
+    recipe, task = teacher.recipe, str(teacher.recipe.task)
     texts = pl.concat(
         (rows := training.filter(corpus=name)["text"]).gather(
-            np.random.default_rng(0).permutation(len(rows))[: round(share * recipe.taught_draws)]
+            np.random.default_rng(0).permutation(len(rows))[:count]
         )
-        for name, share in _UNLABELLED.items()
+        for name, count in teacher.texts.items()
     )
-    lessons = draw_lessons(teacher, training, None)
-    path = work / f"{_key(teacher.model_dump_json(), lessons.write_ndjson(), *texts)}.parquet"
+    lessons = draw_lessons(recipe, training)
+    path = work / f"{_key(recipe.model_dump_json(), lessons.write_ndjson(), *texts)}.parquet"
     if not path.exists():
         learning, labelling = progress.split([3, 2])
-        network = _new_network(teacher, "--teacher").to(device)
-        _fit(network, teacher, lessons, work, learning)
-        prompts = network.prompts([teacher.task] * len(texts), texts.to_list())
+        network = _new_network(recipe, "--teacher").to(device)
+        _fit(network, recipe, lessons, work, learning)
+        prompts = network.prompts([task] * len(texts), texts.to_list())
         target = softmax(network.ready(device).read(prompts, labelling), axis=1)
         table = pl.DataFrame({"text": texts, "target": target, "answer": target.argmax(1)})
         with replacing(path) as temporary:
-            table.with_columns(task=pl.lit(teacher.task)).write_parquet(temporary)
+            table.with_columns(task=pl.lit(task)).write_parquet(temporary)
     return pl.read_parquet(path, glob=False)
 
 

@@ -15,7 +15,7 @@ from gdmfn.workspace.catalog import Workspace
 from tests.invented import QUICK, write
 
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="no Chromium")]
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 RANGE = "document.querySelector('.after .js-plotly-plot').layout.xaxis.range"
 DOT = """() => {
@@ -143,7 +143,7 @@ def test_however_started_it_listens_on_loopback_and_reports_to_nobody(home, star
         page.wait_for_selector("[data-drawn]")
         go(page, "Data")
         expect(page.get_by_text("The graph connects")).to_be_visible()
-        assert page.locator("input[type=file]").count() == (not read_only)
+        expect(page.locator("input[type=file]")).to_have_count(0 if read_only else 1)
         port = int(address.rpartition(":")[2])
         sockets = [one for child in psutil.Process().children() for one in child.net_connections()]
         listening = {one.laddr.ip for one in sockets if one.laddr.port == port}

@@ -15,6 +15,7 @@ from gdmfn.tetrathlon.network import WINDOW_TOKENS
 from gdmfn.tetrathlon.passages import passages, sentences
 from gdmfn.tetrathlon.questions import TASKS, prepare
 from gdmfn.tetrathlon.reader import open_reader
+from gdmfn.tetrathlon.recipes import RECIPES, Recipe
 from gdmfn.tetrathlon.weights import load_network
 from tests.invented import QUICK, write
 
@@ -44,8 +45,9 @@ def test_plain_cases_get_the_plain_answer(device):
 
 def test_the_weights_are_small_and_free_of_restricted_corpora():
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 25e6
-    recipe = json.loads((SHIPPED / "model.json").read_text())["recipe"]
-    assert "financial_phrasebank" not in {*recipe["draws"], *recipe["teacher"]["draws"]}
+    recipe = Recipe(**json.loads((SHIPPED / "model.json").read_text())["recipe"])
+    assert recipe == RECIPES["shipped"]
+    assert "financial_phrasebank" not in recipe.corpora
 
 
 def test_reduced_precision_gives_the_answers_of_full_precision():

@@ -42,7 +42,7 @@ def test_every_corpus_gives_each_text_its_answer_and_one_part(library):
 def test_the_papers_recipe_draws_every_task_and_answer_equally(library):
     recipe = RECIPES["paper"]
     rare = library.examples(recipe.draws).filter(part="train")[::3]
-    lessons = draw_lessons(recipe, rare, None)
+    lessons = draw_lessons(recipe, rare)
     for (task,), rows in lessons.group_by("task"):
         count = len(QUESTIONS[task].answers)
         assert rows["target"].to_numpy().sum(0)[:count] == pytest.approx(6400 / count, abs=1)
@@ -70,7 +70,7 @@ def test_eight_bit_weights_give_nearly_the_same_logits(tiny_model, tmp_path):
 def test_train_then_eval_and_use_as_a_view(command, library, tiny_model, tmp_path, demo, kind):
     shared = ["--corpora", library.folder, "--recipe", "paper"]
     train = ["tetrathlon", "train", *shared, *kind, "--base", tiny_model, "--out", tmp_path / "m"]
-    assert command(*train, "--length", 0.3, "--learning-rate", 0.003)[0] == 0
+    assert command(*train, "--length", 0.6, "--learning-rate", 0.003)[0] == 0
     report = json.loads(
         command("tetrathlon", "eval", *shared, "--model", tmp_path / "m", "--json")[1]
     )
@@ -139,7 +139,7 @@ def test_corpora_are_fetched_from_their_sources(library, tmp_path, monkeypatch):
 
 @pytest.mark.cuda
 def test_training_on_cuda_gives_weights_that_load_on_the_cpu(library, tiny_model, tmp_path):
-    recipe = RECIPES["paper"].scaled(0.3).with_models(tiny_model, None, 0.003)
+    recipe = RECIPES["paper"].scaled(0.6).with_models(tiny_model, None, 0.003)
     training.train_models(recipe, False, library, tmp_path / "m", tmp_path / "work", "cuda")
     assert torch.cuda.max_memory_allocated() > 0
     assert (
