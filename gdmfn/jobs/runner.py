@@ -1,6 +1,5 @@
 """Starting jobs, in the background or in this process, and carrying them out."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -63,8 +62,6 @@ def submit(workspace: Workspace, task: Task, job: Job | None = None) -> Job:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                # Threads that spin while they wait crawl as soon as the browser takes a core.
-                env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ},
             )
         job.write_status(Status.of_process(process.pid))
         return job

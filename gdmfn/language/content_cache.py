@@ -5,6 +5,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from itertools import chain, repeat
 from pathlib import Path
 from time import monotonic
 
@@ -42,23 +43,26 @@ def encode_cached(
     found = _look_up(set(keys), cache) if cache else {}
     missing = {key: bag for key, bag in zip(keys, bags, strict=True) if key not in found}
     waiting, costs = list(missing), np.cumsum([0, *map(encoding_cost, missing.values())])
-    done, started = 0, monotonic()
+    # One bag warms the model up, and a small chunk then times this computer.
+    sizes, done = chain([1, _CHARACTERS_A_CHUNK // 6], repeat(_CHARACTERS_A_CHUNK)), 0
     while done < len(waiting):
         progress.report("Encoding texts", costs[done] / costs[-1])
-        # The first chunk is a small trial, to time this computer.
-        size = _CHARACTERS_A_CHUNK if done else _CHARACTERS_A_CHUNK // 6
-        chunk = waiting[done : np.searchsorted(costs, costs[done] + size)]
+        end, started = (
+            min(np.searchsorted(costs, costs[done] + next(sizes)), len(waiting)),
+            monotonic(),
+        )
+        chunk = waiting[done:end]
         vectors = encode([missing[key] for key in chunk]).astype(np.float16)
         rows = {key: vector.tobytes() for key, vector in zip(chunk, vectors, strict=True)}
         found |= rows
         if cache:
             _save(rows, cache)
-        left = (monotonic() - started) * (costs[-1] / costs[done + len(chunk)] - 1)
-        if not done and left > _WORTH_ANNOUNCING_SECONDS:
+        left = (monotonic() - started) * (costs[-1] - costs[end]) / (costs[end] - costs[done])
+        if done == 1 and left > _WORTH_ANNOUNCING_SECONDS:
             resumes = " If it is stopped, it goes on from there next time." if cache else ""
-            texts = sum(map(len, missing.values()))
+            texts = sum(bool(text) for bag in missing.values() for text in bag)
             progress.announce(f"Encoding {texts:,} texts will take {duration(left)}.{resumes}")
-        done += len(chunk)
+        done = end
     return np.stack([np.frombuffer(found[key], np.float16) for key in keys]).astype(np.float32)
 
 

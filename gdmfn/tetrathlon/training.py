@@ -24,7 +24,7 @@ from gdmfn.tetrathlon.questions import TASKS
 from gdmfn.tetrathlon.recipes import Recipe, Teacher
 from gdmfn.tetrathlon.weights import save_network
 
-SECONDS_BETWEEN_CHECKPOINTS = 30
+SECONDS_BETWEEN_CHECKPOINTS = 60
 _WARM_UP_SHARE = 0.06
 
 
@@ -72,9 +72,10 @@ def _new_network(recipe: Recipe, setting: str) -> AnswerNetwork:
     torch.manual_seed(0)
     tokenizer, encoder = open_pretrained(recipe.base, setting)
     for name, parameter in encoder.named_parameters():
-        layer = re.search(r"layer\.(\d+)\.", name)
+        layer = re.search(r"layers?\.(\d+)\.", name)
+        low = layer is not None and int(layer[1]) < recipe.frozen_layers
         # Word vectors stay too: most words never occur in the corpora, and must keep their place.
-        parameter.requires_grad = layer is not None and int(layer[1]) >= recipe.frozen_layers
+        parameter.requires_grad = not low and "embeddings" not in name
     return AnswerNetwork(encoder, tokenizer.backend_tokenizer, recipe.task)
 
 

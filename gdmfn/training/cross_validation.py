@@ -20,8 +20,10 @@ from gdmfn.training.run import Beliefs, Run
 from gdmfn.training.smoothing import Smoother
 from gdmfn.training.splits import FixedFolds, Folds, make_folds
 from gdmfn.training.summary import RunSummary, Scores
-from gdmfn.views.extraction import Extraction, extract
+from gdmfn.views.extraction import Extraction, extract, extraction_cost
 
+# In the units of `View.cost`, so that the progress bar moves evenly.
+_FOLD_COST, _FOLD_COST_THROUGH_LAYERS = 3.5, 12
 _LIBRARIES = ("gdmfn", "torch", "transformers", "gensim", "scikit-learn", "numpy", "polars")
 
 
@@ -35,7 +37,11 @@ def cross_validate(
     started = time.perf_counter()
     device = choose_device(settings.device)
     folds = make_folds(dataset, settings, fixed_folds)
-    extracting, *training = progress.split([1] * (1 + settings.seeds))
+    seed_cost = len(folds.names) * (
+        _FOLD_COST_THROUGH_LAYERS if settings.through_layers else _FOLD_COST
+    )
+    costs = [extraction_cost(settings, cache)] + [seed_cost] * settings.seeds
+    extracting, *training = progress.split(costs)
     views = extract(dataset, settings, cache, extracting)
     smoother = Smoother(dataset.engagements)
     inputs = Inputs.of(views.features, device)

@@ -65,9 +65,9 @@ def _mark(text: str, answer: str, strength: float) -> str:
 @st.fragment
 def _evidence(reading: Reading) -> None:
     answers = {task: QUESTIONS[task].answers[reading.answer(task)] for task in TASKS}
-    # Open on the firmest answer that says something is there.
+    # Open on the firmest answer that says something is there, of those that read the whole text.
     firmest = max(
-        TASKS,
+        (task for task in TASKS if reading.passages[task] == reading.passages["bias"]),
         key=lambda t: (answers[t] in ANSWER_COLOURS, reading.probabilities[TASKS.index(t)].max()),
     )
     task = st.segmented_control(

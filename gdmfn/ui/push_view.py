@@ -13,7 +13,7 @@ from gdmfn.ui.loaded import dataset_of, once_per_entry
 from gdmfn.ui.widgets import sentence
 from gdmfn.workspace.catalog import Entry
 
-_MOST_NEIGHBOURS = 12
+_MOST_NEIGHBOURS = 9
 _MOST_USERS_NAMED = 5
 
 

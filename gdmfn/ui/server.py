@@ -21,6 +21,10 @@ PLOTLY_URL = "vendor/plotly.min.js"
 VIS_URL = "vendor/vis-network.min.js"
 _READ_ONLY = "GDMFN_READ_ONLY"
 
+# For the server and its jobs: torch's threads spin while they wait, and so crawl as soon as the
+# browser takes a core.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 
 def serve(host: str, port: int | None, read_only: bool) -> None:
     """The other options come from `.streamlit/config.toml`, which lies beside `app.py`."""

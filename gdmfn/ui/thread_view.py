@@ -58,6 +58,7 @@ def thread_view(dataset: Dataset, row: int) -> None:
             charts.show(
                 charts.answer_shares({"replies": shares(answers)}), "Replies by answer", 220
             )
+            sentence("Clickbait was learned from headlines: chatty posts often read as it.", "note")
         if skipped := int((~answers.usable).sum()):
             sentence(f"Left out, as wordless or seemingly not English: {skipped:,}.", "note")
     for column, task in zip(st.columns(2, gap="large"), ("toxicity", "bias"), strict=True):

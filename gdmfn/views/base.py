@@ -42,15 +42,15 @@ class View(ABC):
     """A way of looking at articles. It is only ever shown datasets without their labels.
 
     Raise `version` when the features change, so that cached ones are not used. `depends_on` names
-    the settings that change them. `cost` is a rough running time, for the progress bar. `cache`
-    is the dataset's folder for anything slow that the view saves as it goes.
+    the settings that change them. `cost` is roughly its seconds on PHEME, for the progress bar.
+    `cache` is the dataset's folder for anything slow that the view saves as it goes.
     """
 
     name: ClassVar[str]
     summary: ClassVar[str]
     version: ClassVar[int] = 1
     depends_on: ClassVar[tuple[str, ...]] = ()
-    cost: ClassVar[float] = 1
+    cost: ClassVar[float] = 0.4
 
     settings: Settings
     cache: Path | None = None

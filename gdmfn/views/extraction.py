@@ -1,6 +1,7 @@
 """Computing a run's views, or finding them in the cache."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,12 +30,9 @@ def extract(
 
     `cache` is a folder for this dataset alone.
     """
-    views = [
-        view_named(name, settings, cache)
-        for name in settings.views or PRESET_VIEWS[settings.preset]
-    ]
+    views = _views(settings, cache)
     unlabelled, found = dataset.without_labels(), Extraction()
-    for view, part in zip(views, progress.split([view.cost for view in views]), strict=True):
+    for view, part in zip(views, progress.split([*map(_cost, views)]), strict=True):
         part.report(f"Computing the {view.name} view")
         try:
             found.states[view.name], found.features[view.name] = _fit(view, unlabelled, part)
@@ -50,11 +48,31 @@ def extract(
     return found
 
 
-def _fit(view: View, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
-    if view.cache is None:
-        return view.fit(dataset, progress)
+def extraction_cost(settings: Settings, cache: Path | None) -> float:
+    """Roughly how long `extract` will take, in the units of `View.cost`."""
+    return sum(map(_cost, _views(settings, cache)))
+
+
+def _views(settings: Settings, cache: Path | None) -> list[View]:
+    names = settings.views or PRESET_VIEWS[settings.preset]
+    return [view_named(name, settings, cache) for name in names]
+
+
+def _cache_file(view: View) -> Path | None:
     key = hashlib.sha256(view.cache_key().encode()).hexdigest()[:12]
-    path = view.cache / f"{view.name}-v{view.version}-{key}.safetensors"
+    return view.cache and view.cache / f"{view.name}-v{view.version}-{key}.safetensors"
+
+
+def _cost(view: View) -> float:
+    with suppress(Unsupported):
+        if (path := _cache_file(view)) is None or not path.exists():
+            return view.cost
+    return 0.01
+
+
+def _fit(view: View, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
+    if (path := _cache_file(view)) is None:
+        return view.fit(dataset, progress)
     if stored := load_if_whole(path):
         return under("state", stored), Features(**under("features", stored))
     state, features = view.fit(dataset, progress)

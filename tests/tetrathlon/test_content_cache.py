@@ -44,4 +44,4 @@ def test_a_long_wait_is_stated_after_a_short_trial(monkeypatch):
         lambda update: update.notice and said.append((update.notice, len(encoder.seen)))
     )
     encode_cached(BAGS, encoder, "model", None, listener)
-    assert said == [("Encoding 40 texts will take about 3 minutes.", 2)]
+    assert said == [("Encoding 40 texts will take about 3 minutes.", 3)]
