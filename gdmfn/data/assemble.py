@@ -68,12 +68,16 @@ def _one_spelling(name: str) -> pl.Expr:
 
 
 def _merge_repeats(table: pl.DataFrame, noun: str, notes: list[str]) -> pl.DataFrame:
-    if not table["id"].drop_nulls().is_duplicated().any():
+    shared = table.with_row_index("row").filter(
+        pl.col("id").is_not_null() & pl.col("id").is_duplicated()
+    )
+    # Two programs may save one text with other kinds of space, or with its accents apart.
+    shared = shared.with_columns(pl.col(pl.String).str.normalize("NFKC"))
+    repeats = shared.filter(~pl.struct(pl.exclude("row")).is_first_distinct())["row"]
+    if repeats.is_empty():
         return table
-    kept = table.filter(pl.col("id").is_null() | pl.struct(pl.all()).is_first_distinct())
-    if merged := table.height - kept.height:
-        notes.append(f"Merged {noun} rows that repeat an id with the same content: {merged:,}.")
-    return kept
+    notes.append(f"Merged {noun} rows that repeat an id with the same content: {len(repeats):,}.")
+    return table.filter(~pl.int_range(pl.len()).is_in(repeats.implode()))
 
 
 def _identify(

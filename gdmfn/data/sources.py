@@ -5,9 +5,10 @@ import re
 import tarfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -53,6 +54,7 @@ class SourceFile:
 def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:
     """Every file under `paths` but the hidden ones, in an order that does not depend on packing."""
     files, total = [], 0
+    seen: Counter[str] = Counter()
     for path, part in zip(paths, progress.split([1] * len(paths)), strict=True):
         found = []
         for count, file in enumerate(_entries(path, part), start=1):
@@ -62,6 +64,10 @@ def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:
                 found.append(file)
         if not any(file.size for file in found):
             raise UserError(f"{path.name} is empty. Choose a file that holds articles.")
+        # Two archives or folders of one name must not look like one.
+        seen[path.name] += 1
+        if (copy := seen[path.name]) > 1:
+            found = [replace(file, path=f"copy {copy}" / file.path) for file in found]
         files += sorted(found, key=lambda file: file.path.parts)
     return files
 

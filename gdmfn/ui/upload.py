@@ -20,7 +20,9 @@ _FORMATS = """
 
 Training needs labels. The graph needs posts: it links articles that the same users posted about.
 
-**PHEME** and **Twitter15/16** are read as they are published, in a zip or tar archive.
+**PHEME**, **Twitter15/16**, **Weibo** and **FakeNewsNet** (its first version) are read as they are
+published, in a zip or tar archive, and **CheckThat! 2022** as its CSV files. Several files of one
+kind become one dataset.
 """
 
 

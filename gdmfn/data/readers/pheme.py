@@ -3,15 +3,13 @@
 <event>[-all-rnr-threads]/{rumours,non-rumours}/<thread>/{source-tweet[s],reactions}/<id>.json
 """
 
-import json
-
 import polars as pl
 
 from gdmfn.data.assemble import assemble
 from gdmfn.data.cells import TWITTER_TIME, typed
 from gdmfn.data.dataset import PROFILE_COLUMNS, Dataset
+from gdmfn.data.readers.records import json_of, text_table
 from gdmfn.data.sources import SourceFile
-from gdmfn.errors import UserError
 from gdmfn.progress import Progress
 
 _LABELS = {"rumours": "rumour", "non-rumours": "non-rumour"}
@@ -41,7 +39,7 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
             progress.report("Reading tweets", count / len(files))
         rows.append(_tweet(file))
     notes: list[str] = []
-    tweets = pl.DataFrame(rows, dict.fromkeys(_FIELDS, pl.String), orient="row")
+    tweets = text_table(rows, _FIELDS)
     tweets = tweets.with_columns(
         *typed(tweets, PROFILE_COLUMNS, "PHEME", notes),
         pl.col("time").str.to_datetime(TWITTER_TIME, time_zone="UTC", strict=False),
@@ -53,6 +51,9 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     )
     if repeats := tweets.height - posts.height:
         notes.append(f"Merged tweets that a thread holds twice: {repeats:,}.")
+    disputed = tweets.filter(pl.col("label").n_unique().over("article_id") > 1)["article_id"]
+    if count := disputed.n_unique():
+        notes.append(f"Threads with both labels, kept as their first copy has them: {count:,}.")
     articles = posts.filter("is_source").select(
         "text", "label", "group",
         id="article_id",
@@ -64,9 +65,7 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
 
 def _tweet(file: SourceFile) -> list[object]:
     event, folder, thread = file.path.parts[-5:-2]
-    content = file.read()
-    try:
-        tweet = json.loads(content)
+    with json_of(file, "a tweet") as tweet:
         user = tweet.get("user") or {}
         return [
             event.removesuffix("-all-rnr-threads"),
@@ -78,7 +77,3 @@ def _tweet(file: SourceFile) -> list[object]:
             tweet.get("full_text") or tweet.get("text"),
             *map(user.get, PROFILE_COLUMNS),
         ]
-    except (AttributeError, KeyError, ValueError) as error:
-        raise UserError(
-            f"{file.path} is damaged: it is not a tweet in JSON. Remove it or download PHEME again."
-        ) from error

@@ -6,6 +6,7 @@ from gdmfn.data.assemble import assemble
 from gdmfn.data.cells import typed
 from gdmfn.data.dataset import ARTICLE_COLUMNS, POST_COLUMNS, PROFILE_COLUMNS, Dataset
 from gdmfn.data.delimited import column_name, read_delimited
+from gdmfn.data.readers import checkthat
 from gdmfn.data.sources import SourceFile
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
@@ -66,7 +67,8 @@ def _table(file: SourceFile) -> pl.DataFrame:
     names = [column_name(cell) for cell in header]
     if twice := [column for column in names if column in _KNOWN and names.count(column) > 1]:
         raise UserError(f"{name} has two columns named '{twice[0]}'. Rename or remove one.")
-    return pl.DataFrame({new: old for new, old in zip(names, table, strict=True) if new})
+    named = pl.DataFrame({new: old for new, old in zip(names, table, strict=True) if new})
+    return named.rename(checkthat.standard_names(names))
 
 
 def _check_articles(table: pl.DataFrame, file: str, alone: bool) -> None:

@@ -11,13 +11,15 @@ import polars as pl
 
 from gdmfn.data.assemble import assemble
 from gdmfn.data.dataset import Dataset
+from gdmfn.data.readers.lines import lines_of, matched
 from gdmfn.data.sources import SourceFile
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
 
-_LABEL = r"^(?<label>[^:]+):\s*(?<id>\d+)$"
-_SOURCE = r"^(?<id>\d+)(?:\s+(?<text>.*))?$"
+_LABEL = r"^(?<label>[^:]+):\s*(?<id>[0-9]+)$"
+_SOURCE = r"^(?<id>[0-9]+)(?:\s+(?<text>.*))?$"
 _NODE = r"\['(?<user_id>[^']*)',\s*'(?<tweet>[^']*)',\s*'(?<minutes>-?[\d.]+)'\]"
+_ROOT = r"(?i)^\['root'"
 _EDGE = r"^(?<parent>\[.*\])\s*->\s*(?<child>\[.*\])$"
 
 
@@ -34,7 +36,7 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     articles, posts, notes = [], [], []
     for index, folder in enumerate(folders):
         progress.report("Reading reply trees", index / len(folders))
-        origin = pl.lit(folder.name).alias("origin")
+        origin = pl.lit(index).alias("origin")
         articles.append(_articles(folder, files).with_columns(origin))
         trees = [file for file in files if uses(file) and file.path.parent == folder / "tree"]
         posts.append(_posts(trees).with_columns(origin))
@@ -55,9 +57,9 @@ def _articles(folder: PurePosixPath, files: list[SourceFile]) -> pl.DataFrame:
     beside = {file.path.name: file for file in files if file.path.parent == folder}
     if "source_tweets.txt" not in beside:
         raise UserError("label.txt needs source_tweets.txt beside it. Import their whole folder.")
-    texts = _matches(_lines([beside["source_tweets.txt"]]), _SOURCE, "an id, a tab and the text")
+    texts = matched(lines_of([beside["source_tweets.txt"]]), _SOURCE, "an id, a tab and the text")
     label_files = [beside["label.txt"]] if "label.txt" in beside else []
-    labels = _matches(_lines(label_files), _LABEL, "label:id")
+    labels = matched(lines_of(label_files), _LABEL, "label:id")
     return (
         texts.select("id", "text")
         .join(
@@ -69,43 +71,22 @@ def _articles(folder: PurePosixPath, files: list[SourceFile]) -> pl.DataFrame:
 
 def _posts(trees: list[SourceFile]) -> pl.DataFrame:
     expected = "['user', 'tweet', 'minutes']->['user', 'tweet', 'minutes']"
-    edges = _matches(_lines(trees), _EDGE, expected)
+    edges = matched(lines_of(trees), _EDGE, expected)
     # Some users appear only as a parent.
     nodes = (
         edges.select(
             "file",
             node=pl.concat_list("child", "parent"),
-            is_source=pl.col("parent").str.starts_with("['ROOT'"),
+            is_source=pl.col("parent").str.contains(_ROOT),
         )
         .explode("node")
-        .filter(~pl.col("node").str.starts_with("['ROOT'"))
+        .filter(~pl.col("node").str.contains(_ROOT))
         .group_by("file", "node", maintain_order=True)
         .agg(pl.col("is_source").any())
     )
-    return _matches(nodes.rename({"node": "line"}), _NODE, expected).select(
+    return matched(nodes.rename({"node": "line"}), _NODE, expected).select(
         "user_id",
         "is_source",
         article_id=pl.col("file").str.strip_suffix(".txt"),
         delay=pl.col("minutes").cast(pl.Float64, strict=False) * 60,
     )
-
-
-def _lines(files: list[SourceFile]) -> pl.DataFrame:
-    content = {"file": [file.path.name for file in files], "line": [file.text() for file in files]}
-    return (
-        pl.DataFrame(content, dict.fromkeys(content, pl.String))
-        .with_columns(pl.col("line").str.extract_all(r"[^\r\n]+"))
-        .explode("line")
-        .with_columns(pl.col("line").str.strip_chars())
-        .filter(pl.col("line") != "")
-    )
-
-
-def _matches(lines: pl.DataFrame, pattern: str, expected: str) -> pl.DataFrame:
-    groups = lines["line"].str.extract_groups(pattern).struct.unnest()
-    if (wrong := lines.filter(groups.to_series().is_null())).height:
-        raise UserError(
-            f"{wrong['file'][0]} has the line '{wrong['line'][0][:80]}' where there should be "
-            f"{expected}. Correct the line or download the dataset again."
-        )
-    return lines.hstack(groups)
