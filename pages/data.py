@@ -2,6 +2,7 @@ import streamlit as st
 
 from gdmfn.ui.dataset_answers import answers_by_class
 from gdmfn.ui.dataset_view import article_table, overview
+from gdmfn.ui.download import download_box
 from gdmfn.ui.job_panel import follow
 from gdmfn.ui.server import is_read_only
 from gdmfn.ui.upload import upload_box
@@ -13,15 +14,20 @@ workspace = Workspace()
 
 if not is_read_only():
     upload_box(workspace)
+offer = st.container()
 with st.container():
+    downloading = follow(workspace, "download", makes="dataset")
     if follow(workspace, "import", makes="dataset"):
         st.stop()
+if not (is_read_only() or downloading):
+    with offer:
+        download_box(workspace)
 
 menu, actions = st.columns(2, gap="large", vertical_alignment="bottom")
 with menu:
     entry = choose("dataset", workspace.entries("dataset"))
 if entry is None:
-    st.info("There are no datasets yet. Upload one, or open the Start page for a demo.")
+    st.info("There are no datasets yet. Upload or download one, or open the Start page for a demo.")
     st.stop()
 if not is_read_only():
     with actions.container(horizontal=True):

@@ -3,11 +3,13 @@
 The engine is imported inside `run`, so that a page can describe a task without loading torch.
 """
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from gdmfn.data.downloads import Download
 from gdmfn.progress import Progress
 from gdmfn.settings import Settings, Smoothing
 from gdmfn.workspace.catalog import Entry, Workspace
@@ -23,6 +25,7 @@ class ImportTask(BaseModel):
     paths: list[Path]
     name: str
     rename: bool = False
+    within: str | None = None
 
     def run(self, workspace: Workspace, progress: Progress) -> Entry:
         from gdmfn.data.readers import read_dataset
@@ -31,9 +34,33 @@ class ImportTask(BaseModel):
         if not self.rename:
             workspace.check_name("dataset", self.name)
         reading, saving = progress.split([9, 1])
-        dataset = read_dataset(self.paths, reading)
+        dataset = read_dataset(self.paths, reading, self.within)
         saving.report("Saving")
         return save_dataset(workspace, dataset, self.name, self.rename)
+
+
+class DownloadTask(BaseModel):
+    """Fetch a published dataset and import it. The archive is not kept."""
+
+    kind: Literal["download"] = "download"
+    download: Download
+    name: str
+    rename: bool = False
+    # A cancelled job is killed and cannot tidy up, so it fetches into a folder that goes with it.
+    folder: Path | None = None
+
+    def run(self, workspace: Workspace, progress: Progress) -> Entry:
+        from gdmfn.data.fetch import fetch
+
+        if not self.rename:
+            workspace.check_name("dataset", self.name)
+        fetching, importing = progress.split([1, 1])
+        with nullcontext(self.folder) if self.folder else workspace.staging() as folder:
+            archive = fetch(self.download, folder, fetching)
+            task = ImportTask(
+                paths=[archive], name=self.name, rename=self.rename, within=self.download.within
+            )
+            return task.run(workspace, importing)
 
 
 class TrainTask(BaseModel):
@@ -111,7 +138,8 @@ class DemoTask(BaseModel):
 
 
 Task = Annotated[
-    ImportTask | TrainTask | LayoutTask | AnswersTask | DemoTask, Field(discriminator="kind")
+    ImportTask | DownloadTask | TrainTask | LayoutTask | AnswersTask | DemoTask,
+    Field(discriminator="kind"),
 ]
 
 
