@@ -56,7 +56,7 @@ def compare(texts: list[str], device: str) -> None:
     print(
         f"{len(texts):,} posts, four questions each, in {fast_precision(device)}: "
         f"{len(texts) / seconds:.0f} a second against {len(texts) / plain_seconds:.0f}, "
-        f"{plain_seconds / seconds:.1f} times; {(ours == theirs).mean():.2%} of answers the same"
+        f"{plain_seconds / seconds:.1f} times; {np.mean(theirs == ours):.2%} of answers the same"
     )
 
 

@@ -12,7 +12,7 @@ from gdmfn.data.readers import read_dataset
 from gdmfn.progress import SILENT, Progress
 from gdmfn.settings import Settings
 from gdmfn.training.run import Run
-from gdmfn.training.splits import FixedFolds
+from gdmfn.training.splits import FixedFolds, prepare_test
 from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Entry, Workspace
 
@@ -32,6 +32,7 @@ def train(
     dataset: Dataset | str,
     *,
     name: str | None = None,
+    test: Dataset | str | None = None,
     folds: int | FixedFolds | None = None,
     progress: Progress = SILENT,
     **settings: Any,
@@ -40,6 +41,7 @@ def train(
 
     Args:
         name: store the run under this name, with its dataset if that is not stored yet.
+        test: a fixed test set, in place of a split.
         folds: how many; or each article's fold, from 0, in the articles' order or by their ids.
         settings: any field of `Settings`, such as `preset`, `views`, `split` or `seeds`.
 
@@ -52,11 +54,14 @@ def train(
     chosen = Settings.of(folds=count, **settings)
     if name is not None:
         workspace.check_name("run", name)
-    if isinstance(dataset, str):
-        stored: Entry | None = workspace.find("dataset", dataset)
-        dataset = open_dataset(dataset)
+    if isinstance(dataset, str) and not isinstance(test, Dataset):
+        entry = store.dataset_to_train(workspace, dataset, test, chosen)
+        stored: Entry | None = entry
+        dataset = store.load_dataset(entry)
     else:
-        stored = _stored_copy(workspace, dataset)
+        dataset = _opened(dataset)
+        dataset = dataset if test is None else prepare_test(dataset, _opened(test), chosen)
+        stored = store.stored_copy(workspace, dataset)
     cache = workspace.cache(dataset.fingerprint) if stored else None
     run = cross_validate(dataset, chosen, fixed, cache, progress)
     if name is not None:
@@ -87,14 +92,10 @@ def open_dataset(name: str) -> Dataset:
     return store.load_dataset(Workspace().find("dataset", name))
 
 
+def _opened(dataset: Dataset | str) -> Dataset:
+    return open_dataset(dataset) if isinstance(dataset, str) else dataset
+
+
 def open_run(name: str) -> Run:
     entry = Workspace().find("run", name)
     return store.load_run(entry, open_dataset(entry.details["dataset"]))
-
-
-def _stored_copy(workspace: Workspace, dataset: Dataset) -> Entry | None:
-    for entry in workspace.entries("dataset"):
-        same_content = entry.details["fingerprint"] == dataset.fingerprint
-        if same_content and store.load_dataset(entry).articles.equals(dataset.articles):
-            return entry
-    return None

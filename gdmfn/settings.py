@@ -7,10 +7,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from gdmfn.errors import UserError
 
-Preset = Literal["auto", "dmfn"]
-Split = Literal["kfold", "group"]
+Preset = Literal["auto", "dmfn", "gdmfn", "robert"]
+Split = Literal["kfold", "group", "time"]
+SplitKind = Literal[Split, "fixed", "test"]
 Rule = Literal["paper", "anchored"]
 Normalisation = Literal["none", "row", "symmetric"]
+Propagation = Literal["symmetric", "row", "column"]
+GraphKind = Literal["users", "text", "source"]
 
 
 class Smoothing(BaseModel):
@@ -28,23 +31,46 @@ class Smoothing(BaseModel):
 
 PAPER_SMOOTHING = Smoothing()
 
+
+class GraphChoice(BaseModel):
+    """What makes an edge between two articles."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kind: GraphKind = "users"
+    min_shared_users: int = 1
+
+
+_DMFN_VIEWS = ("tfidf", "word2vec", "node2vec", "timeseries")
 PRESET_VIEWS: dict[Preset, tuple[str, ...]] = {
     "auto": ("words", "characters", "sentence", "tfidf", "users", "profiles", "timeseries"),
-    "dmfn": ("tfidf", "word2vec", "node2vec", "timeseries"),
+    "dmfn": _DMFN_VIEWS,
+    "gdmfn": (*_DMFN_VIEWS, "gnn", "article-multi", "post-multi"),
+    "robert": ("robert",),
+}
+_ONE_PLAIN_NETWORK = {"members": 1, "view_dropout": 0.0, "linear_paths": False}
+_DMFN_VALUES = {
+    **_ONE_PLAIN_NETWORK,
+    "dropout": 0.9,
+    "balance_classes": False,
+    "patience": 20,
+    "batch_size": 128,
+    "vocabulary": 5000,
+    "through_layers": True,
+    **PAPER_SMOOTHING.model_dump(),
 }
 # Where a preset differs from the defaults below, which are those of `auto`.
 _PRESET_VALUES: dict[str, dict[str, Any]] = {
-    "dmfn": {
-        "members": 1,
-        "dropout": 0.9,
-        "view_dropout": 0.0,
-        "linear_paths": False,
-        "balance_classes": False,
-        "patience": 20,
-        "batch_size": 128,
-        "vocabulary": 5000,
-        "through_layers": True,
-        **PAPER_SMOOTHING.model_dump(),
+    "dmfn": _DMFN_VALUES,
+    "gdmfn": _DMFN_VALUES,
+    "robert": {
+        **_ONE_PLAIN_NETWORK,
+        "dropout": 0.0,
+        "learning_rate": 0.01,
+        "batch_size": 32,
+        "epochs": 500,
+        "patience": 10,
+        "layers": 0,
     },
 }
 
@@ -60,18 +86,23 @@ class Settings(BaseModel):
 
     preset: Preset = _setting("auto", "The recipe that the other settings start from.")
     views: tuple[str, ...] | None = _setting(None, "Replaces the preset's views.", min_length=1)
-    split: Split | None = _setting(None, "Shuffled folds, or each event held out in turn.")
-    folds: int | None = _setting(None, "How many test folds.", ge=2, le=50)
+    split: Split | None = _setting(None, "Shuffled folds, each event in turn, or the latest.")
+    folds: int | None = _setting(
+        None, "How many test folds; time tests the last of so many.", ge=2, le=50
+    )
     seeds: int = _setting(1, "Repeats of the training, with seeds from 0.", ge=1, le=100)
     device: str = _setting("auto", "auto takes CUDA, then Apple's MPS, then the CPU.")
 
     vocabulary: int = _setting(50_000, "Most terms in a TF-IDF view.", ge=10, le=10**6)
-    encoder: str = _setting(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        "The sentence view's model: a Hugging Face name or a local folder.",
-    )
+    encoder: str | None = _setting(None, "The sentence view's model: a hub name or a folder.")
+    vectors: str | None = _setting(None, "A word2vec or GloVe file. Without one they are trained.")
+    walk_p: float = _setting(1.0, "node2vec's p: higher steps back less.", ge=0.1, le=10)
+    walk_q: float = _setting(1.0, "node2vec's q: higher stays nearer.", ge=0.1, le=10)
+    propagation: Propagation = _setting("symmetric", "How the gnn view divides by degrees.")
+    robert_encoder: str | None = _setting(None, "RoBERT's BERT: a hub name or a folder.")
+    robert_features: bool = _setting(True, "RoBERT also gets its bag-of-words features.")
     tetrathlon: str | None = _setting(None, "A folder with your own Tetrathlon, for its views.")
-    single_task: str | None = _setting(None, "The folder of the four single-task classifiers.")
+    single_task: str | None = _setting(None, "The folder of the single-task classifiers.")
     posts_per_article: int | None = _setting(None, "The post views read only this many.", ge=1)
 
     members: int = _setting(5, "Networks a fold, each with its own validation part.", ge=1, le=20)
@@ -85,6 +116,9 @@ class Settings(BaseModel):
     epochs: int = _setting(100, "Most passes over the training articles.", ge=1, le=10_000)
     patience: int = _setting(5, "Epochs without a better validation loss before stopping.", ge=1)
 
+    graph: GraphKind | None = _setting(None, "What links articles: users, like text, or source.")
+    min_shared_users: int = _setting(1, "Fewer shared users than this make no edge.", ge=1)
+    same_users: bool | None = _setting(None, "A test dataset's user ids are the same accounts.")
     rule: Rule | None = _setting(None, "paper compounds each layer; anchored restarts from 0.")
     coupling: float | None = _setting(None, "λ: how hard neighbours pull.", ge=0, le=1e6)
     layers: int | None = _setting(None, "T: how many mean-field layers.", ge=0, le=50)
@@ -112,6 +146,8 @@ class Settings(BaseModel):
                 "through_layers needs rule, coupling, layers, normalise and damp_prolific set, "
                 "and clamp=false. Set them, or set through_layers=false"
             )
+        if self.min_shared_users > 1 and self.graph not in (None, "users"):
+            raise ValueError(f"min_shared_users does not apply to graph={self.graph}. Leave it out")
         return self
 
     @property
@@ -131,7 +167,7 @@ class Settings(BaseModel):
             if name not in cls.model_fields:
                 known = get_close_matches(name, cls.model_fields) or list(cls.model_fields)
                 raise UserError(f"There is no setting '{name}'. Try: {', '.join(known)}.")
-            if value == "auto" and cls.model_fields[name].default is None:
+            if value in ("auto", "") and cls.model_fields[name].default is None:
                 values[name] = None
         try:
             return cls(**values)

@@ -55,7 +55,7 @@ st.subheader("The prediction", anchor=False)
 with st.columns([1, 2])[0]:
     run = choose("run", workspace.runs_of(entry))
 if run:
-    push_view(run_of(run, entry), entry, row)
+    push_view(run_of(run, entry), run, row)
     link = {"run": run.id, "article": article["id"]}
     st.page_link(
         "pages/graph.py", label="Find it on the graph", query_params=link, icon=":material/hub:"

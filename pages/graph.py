@@ -1,6 +1,6 @@
 import streamlit as st
 
-from gdmfn.analysis.words import layers_sentence, what_if_sentence
+from gdmfn.analysis.words import graph_sentence, layers_sentence, what_if_sentence
 from gdmfn.jobs.tasks import LayoutTask
 from gdmfn.ui.article_panel import article_panel
 from gdmfn.ui.article_search import (
@@ -12,7 +12,6 @@ from gdmfn.ui.article_search import (
     search_box,
 )
 from gdmfn.ui.dataset_answers import offer_answers
-from gdmfn.ui.dataset_view import connection_sentence
 from gdmfn.ui.graph_view import Shown, graph_view
 from gdmfn.ui.job_panel import wait_for
 from gdmfn.ui.loaded import answers_of, layout_of, run_of
@@ -28,12 +27,12 @@ with menu:
 if entry is None:
     empty_state("The graph shows a trained model, and there is none yet.", "train", "Train one")
 dataset = workspace.find("dataset", entry.details["dataset"])
-if (layout := layout_of(workspace, dataset)) is None:
-    wait_for(workspace, LayoutTask(dataset=dataset.id))
-    st.stop()
-
 run = run_of(entry, dataset)
 summary, what_if = run.summary, False
+if (layout := layout_of(workspace, dataset, summary.graph)) is None:
+    wait_for(workspace, LayoutTask(dataset=dataset.id, graph=summary.graph))
+    st.stop()
+
 answers = answers_of(workspace, dataset)
 with events:
     kept = event_filter(run.dataset, dataset.id)
@@ -46,7 +45,12 @@ with st.container():
     if query:
         results(run.dataset, kept)
     invented_badge(dataset)
-    sentence(layers_sentence(summary) if summary.connected else connection_sentence(dataset))
+    sentence(layers_sentence(summary))
+    if summary.connected:
+        sentence(graph_sentence(summary.graph), "note")
+    if run.learned_from.any():
+        kept &= ~run.learned_from
+        sentence("The articles that the model learned from are grey: they test nothing.", "note")
     if summary.connected and not summary.smoothing:
         what_if = st.toggle(what_if_sentence(summary), value=True, key=f"what-if-{entry.id}")
 

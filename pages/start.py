@@ -2,6 +2,7 @@ import streamlit as st
 
 from gdmfn.analysis.words import course_sentence
 from gdmfn.jobs.tasks import DemoTask, demo_run
+from gdmfn.settings import GraphChoice
 from gdmfn.ui.graph_view import Shown, graph_view
 from gdmfn.ui.job_panel import wait_for
 from gdmfn.ui.loaded import layout_of, run_of
@@ -13,7 +14,7 @@ workspace = Workspace()
 
 entry = demo_run(workspace)
 dataset = entry and workspace.find("dataset", entry.details["dataset"])
-layout = dataset and layout_of(workspace, dataset)
+layout = dataset and layout_of(workspace, dataset, GraphChoice())
 if entry and dataset and layout:
     run = run_of(entry, dataset)
     invented_badge(dataset)

@@ -114,6 +114,8 @@ def write_corpora(root):
     for name in ("gc", "gn"):
         lines = "\n".join(f"{text},{k},0.9" for text, k in texts("not toxic", "toxic"))
         write(root / "toxicity" / f"{name}.csv", f"text,label,api\n{lines}")
+    lines = "\n".join(f"{k},{text}" for text, k in texts("negative", "positive"))
+    write(root / "chnsenticorp" / "ChnSentiCorp_htl_all.csv", f"label,review\n{lines}\n0,")
     names = "Non-biased", "Biased"
     lines = "\n".join(f"{text};{names[k]}" for text, k in texts("not biased", "biased"))
     write(

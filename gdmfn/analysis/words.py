@@ -1,8 +1,7 @@
 """Plain sentences about a run, the same in the app and on the command line."""
 
-import numpy as np
-
-from gdmfn.settings import PAPER_SMOOTHING, Smoothing
+from gdmfn.settings import PAPER_SMOOTHING, GraphChoice, Smoothing
+from gdmfn.training.run import Run
 from gdmfn.training.summary import RunSummary
 
 # Differences in macro-F1 below this are called no change.
@@ -18,9 +17,11 @@ def describe_run(summary: RunSummary) -> list[str]:
 
 
 def result_sentence(summary: RunSummary) -> str:
-    unseen = (
-        "from events that it had never seen" if summary.split == "group" else "that it had not seen"
-    )
+    unseen = {
+        "group": "from events that it had never seen",
+        "time": "later than all that it had seen",
+        "test": "of the test set",
+    }.get(summary.split, "that it had not seen")
     spread = ""
     if (deviation := summary.macro_f1_deviation) is not None:
         spread = f" ± {deviation:.3f} over {len(summary.scores)} seeds"
@@ -39,7 +40,10 @@ def result_sentence(summary: RunSummary) -> str:
 def layers_sentence(summary: RunSummary) -> str:
     """What the mean-field layers did, or why there are none."""
     if not summary.connected:
-        return "No two articles share a user, so mean-field layers have nothing to pass along."
+        return (
+            f"The graph has no edges, because no two articles {linked_by(summary.graph)}. "
+            "Mean-field layers have nothing to pass along."
+        )
     if (smoothing := summary.smoothing) is None:
         if summary.settings.layers == 0:
             return "The settings asked for no mean-field layers."
@@ -61,11 +65,32 @@ def layers_sentence(summary: RunSummary) -> str:
     )
 
 
-def lead_sentence(classes: list[str], chances: np.ndarray) -> str:
-    return (
-        f"The model leans to “{classes[chances.argmax()]}” ({min(chances.max(), 0.99):.0%}). "
-        "That is a lead to check, not a verdict."
-    )
+def linked_by(graph: GraphChoice) -> str:
+    """What two linked articles do."""
+    users = "a user" if graph.min_shared_users == 1 else f"{graph.min_shared_users} users or more"
+    phrases = {"users": f"share {users}", "text": "have similar text", "source": "share a source"}
+    return phrases[graph.kind]
+
+
+def link_phrase(graph: GraphChoice, weight: float) -> str:
+    """One edge of `A`."""
+    if graph.kind == "users":
+        return counted(round(weight), "shared user")
+    return f"text {weight:.0%} alike" if graph.kind == "text" else "the same source"
+
+
+def graph_sentence(graph: GraphChoice) -> str:
+    sentence = f"The graph links articles that {linked_by(graph)}."
+    return sentence if graph.kind == "users" else f"{sentence} It does not show who shared what."
+
+
+def lead_sentence(run: Run, row: int) -> str:
+    chances, classes = run.beliefs.probabilities[row], run.summary.classes
+    caution = "That is a lead to check, not a verdict."
+    if run.learned_from[row]:
+        caution = "It learned from this article's label, so that shows nothing."
+    chance = min(chances.max(), 0.99)
+    return f"The model leans to “{classes[chances.argmax()]}” ({chance:.0%}). {caution}"
 
 
 def left_out_sentences(summary: RunSummary) -> list[str]:
@@ -75,7 +100,14 @@ def left_out_sentences(summary: RunSummary) -> list[str]:
             "Articles that a fold did not train on, because it tests the same text: "
             f"{summary.copies_left_out:,}."
         )
-    return notes
+    untested = [
+        name for name, row in zip(summary.classes, summary.confusion, strict=True) if not any(row)
+    ]
+    if untested:
+        notes.append(f"No tested article is “{untested[0]}”, so the score says nothing of those.")
+    if summary.connected and summary.graph != GraphChoice():
+        notes.append(graph_sentence(summary.graph))
+    return [*summary.notes, *notes]
 
 
 def smoothing_phrase(smoothing: Smoothing) -> str:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gdmfn.cli import commands, download, tetrathlon
+from gdmfn.cli import ablate, commands, download, tetrathlon
 from gdmfn.cli.terminal import say
 from gdmfn.errors import UserError, explain
 
@@ -16,6 +16,7 @@ cli = typer.Typer(
     rich_markup_mode=None,
 )
 cli.add_typer(commands.cli)
+cli.command()(ablate.ablate)
 cli.command()(download.download)
 cli.command()(tetrathlon.ask)
 cli.add_typer(tetrathlon.cli, name="tetrathlon")

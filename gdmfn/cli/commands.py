@@ -2,17 +2,15 @@
 
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from gdmfn.cli.terminal import AsJson, print_json, progress_bar, say
+from gdmfn.cli.entries import carry_out, dataset_line, listed, report_import
+from gdmfn.cli.terminal import AsJson, print_json, say
 from gdmfn.errors import UserError
-from gdmfn.workspace.catalog import Entry, Kind, Workspace
-
-if TYPE_CHECKING:
-    from gdmfn.jobs.tasks import Task
+from gdmfn.workspace.catalog import Kind, Workspace
 
 cli = typer.Typer()
 
@@ -40,19 +38,17 @@ def import_(
     """Read and store a dataset."""
     from gdmfn.jobs.tasks import ImportTask
 
-    entry = _run(ImportTask(paths=paths, name=name))
-    if as_json:
-        return print_json(_listed(entry))
-    return say(f"Imported {_dataset_line(entry)}", *entry.details["notes"])
+    report_import(carry_out(ImportTask(paths=paths, name=name)), as_json)
 
 
 @cli.command()
 def train(
     dataset: str,
     name: Annotated[str, Option(help="What to call the run.")],
-    preset: Annotated[str | None, Option(help="auto (the default) or dmfn.")] = None,
+    preset: Annotated[str | None, Option(help="auto, dmfn, gdmfn or robert.")] = None,
     views: Annotated[str | None, Option(metavar="A,B", help="Replaces the preset's.")] = None,
-    split: Annotated[str | None, Option(help="kfold or group.")] = None,
+    split: Annotated[str | None, Option(help="kfold, group or time.")] = None,
+    test: Annotated[str | None, Option(metavar="DATASET", help="A fixed test set.")] = None,
     folds: Annotated[int | None, Option(help="How many test folds.")] = None,
     seeds: Annotated[int | None, Option(help="Repeats of the training.")] = None,
     device: Annotated[str | None, Option(help="auto, cuda, mps or cpu.")] = None,
@@ -75,7 +71,8 @@ def train(
         if not equals:
             raise UserError(f"--set takes KEY=VALUE, as in --set layers=3, not '{pair}'.")
         values[key.strip().replace("-", "_")] = value.strip()
-    entry = _run(TrainTask(dataset=dataset, settings=Settings.of(**values), name=name))
+    settings = Settings.of(**values)
+    entry = carry_out(TrainTask(dataset=dataset, test=test, settings=settings, name=name))
     summary = load_summary(entry)
     if as_json:
         return print_json({"name": entry.name, "id": entry.id, **summary.figures()})
@@ -106,9 +103,9 @@ def list_(as_json: AsJson = False) -> None:
     workspace = Workspace()
     datasets, runs = workspace.entries("dataset"), workspace.entries("run")
     if as_json:
-        return print_json({"datasets": [*map(_listed, datasets)], "runs": [*map(_listed, runs)]})
+        return print_json({"datasets": [*map(listed, datasets)], "runs": [*map(listed, runs)]})
     for dataset in datasets:
-        say(_dataset_line(dataset))
+        say(dataset_line(dataset))
         for run in (run for run in runs if run.details["dataset"] == dataset.id):
             summary = run.details["summary"]
             recipe = f"{summary['settings']['preset']}, {summary['split']}"
@@ -143,23 +140,3 @@ def remove(
         raise UserError(f"'{name}' is both a dataset and a run. Add --dataset or --run.")
     runner.remove(workspace, found[0], with_runs)
     return say(f"Removed the {found[0].kind} '{found[0].name}'.")
-
-
-def _run(task: "Task") -> Entry:
-    from gdmfn.jobs.runner import run_here
-
-    with progress_bar() as progress:
-        return run_here(Workspace(), task, progress)
-
-
-def _listed(entry: Entry) -> dict[str, object]:
-    details = {key: value for key, value in entry.details.items() if key != "summary"}
-    return {"name": entry.name, "id": entry.id, "created": entry.created, **details}
-
-
-def _dataset_line(entry: Entry) -> str:
-    details = entry.details
-    counts = ", ".join(f"{details[table]:,} {table}" for table in ("articles", "posts", "users"))
-    labels = [f"{label} {count:,}" for label, count in details["labels"].items()]
-    shown = ", ".join(labels) if len(labels) <= 10 else f"{len(labels):,} classes"
-    return f"{entry.name}: {counts} ({shown or 'no labels'})"

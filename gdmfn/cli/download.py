@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gdmfn.cli.commands import _dataset_line, _listed, _run
+from gdmfn.cli.entries import carry_out, report_import
 from gdmfn.cli.terminal import AsJson, print_json, say
 from gdmfn.data.downloads import DOWNLOADS
 from gdmfn.errors import UserError
@@ -28,10 +28,8 @@ def download(
     from gdmfn.jobs.tasks import DownloadTask
 
     say(*DOWNLOADS[key].conditions, error=True)
-    entry = _run(DownloadTask(download=DOWNLOADS[key], name=key if name is None else name))
-    if as_json:
-        return print_json(_listed(entry))
-    return say(f"Imported {_dataset_line(entry)}", *entry.details["notes"])
+    task = DownloadTask(download=DOWNLOADS[key], name=key if name is None else name)
+    return report_import(carry_out(task), as_json)
 
 
 def _list(as_json: bool) -> None:

@@ -21,7 +21,7 @@ Corpora = Annotated[
 ]
 Device = Annotated[str, Option(help="auto, cuda, mps or cpu.")]
 Model = Annotated[Path | None, Option(metavar="DIR", help="Your own model, not the shipped one.")]
-RecipeName = Annotated[str, Option("--recipe", help="shipped or paper.")]
+RecipeName = Annotated[str, Option("--recipe", help="shipped, paper or chinese.")]
 
 
 def ask(
@@ -77,6 +77,7 @@ def train(
     from gdmfn.tetrathlon.recipes import recipe_named
 
     recipe = recipe_named(recipe_name).scaled(length).with_models(base, teacher, learning_rate)
+    single = single and not recipe.task
     out = out or own_models() / ("single" if single else recipe_name)
     if holds_model(out) and not replace:
         raise UserError(f"{out} already holds a model. Choose another --out, or add --replace.")
@@ -107,11 +108,11 @@ def evaluate(
     from gdmfn.tetrathlon.reader import open_reader
     from gdmfn.tetrathlon.recipes import recipe_named
 
-    names, reader = recipe_named(recipe_name).draws, open_reader(model, device)
+    recipe, reader = recipe_named(recipe_name), open_reader(model, device)
     with progress_bar() as progress:
         part = "validation" if validation else "test"
-        scores = evaluation.evaluate(reader, _library(corpora), names, part, progress)
-    alarms = evaluation.group_false_alarms(reader)
+        scores = evaluation.evaluate(reader, _library(corpora), recipe.draws, part, progress)
+    alarms = {} if recipe.task else evaluation.group_false_alarms(reader)
     if as_json:
         return print_json({"corpora": [*map(asdict, scores)], "group_false_alarms": alarms})
     say(f"{'corpus':22}{'task':11}{'examples':>8}  macro-F1  TF-IDF  calibration error")
@@ -121,7 +122,7 @@ def evaluate(
             f"{one.tfidf_macro_f1:8.3f}{one.calibration_error:19.3f}"
         )
     shares = ", ".join(f"{task} {share:.0%}" for task, share in alarms.items())
-    return say(f"False alarms on harmless sentences that name a group: {shares}")
+    return say(f"False alarms on harmless sentences that name a group: {shares or 'not tried'}")
 
 
 def _library(corpora: Path | None) -> "Library":

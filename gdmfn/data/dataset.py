@@ -64,7 +64,7 @@ class Dataset:
 
     `platform` names where the user ids come from, when that is known. `notes` say what the
     reader merged, skipped or left unused. `invented` marks the built-in demo. `numbered` means
-    that the articles' ids are only row numbers.
+    that the articles' ids are only row numbers. The last `test_articles` are a fixed test set.
     """
 
     articles: pl.DataFrame
@@ -74,6 +74,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     invented: bool = False
     numbered: bool = False
+    test_articles: int = 0
 
     def __len__(self) -> int:
         return self.articles.height

@@ -1,4 +1,6 @@
-"""The few edges of `A` that are worth drawing."""
+"""Edges between articles, listed where a product with `B` will not do."""
+
+from collections.abc import Callable
 
 import numpy as np
 import scipy.sparse as sp
@@ -8,25 +10,51 @@ MOST_ARTICLES_A_USER = 500
 _ROWS_AT_A_TIME = 1000
 
 
-def strongest_edges(engagements: sp.csr_array, each: int) -> sp.csr_array:
-    """A symmetric graph of each article's `each` closest neighbours.
+def linking_columns(matrix: sp.csr_array) -> tuple[sp.csr_array, np.ndarray]:
+    """The columns that link a few articles, and how many articles each has."""
+    reach = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    columns = np.flatnonzero((reach > 1) & (reach <= MOST_ARTICLES_A_USER))
+    return matrix[:, columns], reach[columns]
 
-    Closeness is shared users, with prolific users and much-shared articles counting less.
-    """
-    reach = engagements.sum(axis=0)
-    users = np.flatnonzero((reach > 1) & (reach <= MOST_ARTICLES_A_USER))
-    linking = sp.csr_array(engagements[:, users] / np.sqrt(reach[users] - 1))
-    size = np.maximum(linking.sign().sum(axis=1), 1) ** 0.5
-    linking = sp.csr_array(linking / size[:, None] ** 0.5)
-    by_user = linking.T.tocsr()
-    blocks = []
-    for start in range(0, linking.shape[0], _ROWS_AT_A_TIME):
-        block = (linking[start : start + _ROWS_AT_A_TIME] @ by_user).tocoo()
-        rows, columns, weights = (
-            part[block.row + start != block.col] for part in (block.row, block.col, block.data)
-        )
-        order = np.lexsort((-weights, rows))
-        kept = order[np.arange(len(order)) - np.searchsorted(rows, rows) < each]
+
+def shared_at_least(engagements: sp.csr_array, fewest: int, damp_prolific: bool) -> sp.csr_array:
+    """`A` with only the pairs that share `fewest` users or more."""
+    linking, reach = linking_columns(engagements)
+    counts = _pairs(linking, lambda rows, weights: weights >= fewest)
+    if not damp_prolific:
+        return counts
+    damped = sp.csr_array(linking / np.sqrt(reach - 1))
+    return _pairs(damped, lambda rows, weights: weights > 0) * counts.sign()
+
+
+def nearest(vectors: sp.csr_array, each: int, least: float = 0) -> sp.csr_array:
+    """A symmetric graph of each row's `each` largest products with another, above `least`."""
+
+    def largest(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        large = np.flatnonzero(weights > least)
+        order = large[np.lexsort((-weights[large], rows[large]))]
+        return order[np.arange(len(order)) - np.searchsorted(rows[order], rows[order]) < each]
+
+    kept = _pairs(vectors, largest)
+    return kept.maximum(kept.T)
+
+
+def strongest_edges(engagements: sp.csr_array, each: int) -> sp.csr_array:
+    """Each article's closest, with prolific users and much-shared articles counting less."""
+    linking, reach = linking_columns(engagements)
+    size = np.diff(linking.indptr).clip(1)
+    return nearest(sp.csr_array(linking / np.sqrt(reach - 1) / size[:, None] ** 0.25), each)
+
+
+def _pairs(
+    vectors: sp.csr_array, keep: Callable[[np.ndarray, np.ndarray], np.ndarray]
+) -> sp.csr_array:
+    """Those products between different rows that `keep` picks, a block of rows at a time."""
+    transposed, blocks = vectors.T.tocsr(), []
+    for start in range(0, vectors.shape[0], _ROWS_AT_A_TIME):
+        block = (vectors[start : start + _ROWS_AT_A_TIME] @ transposed).tocoo()
+        others = block.row + start != block.col
+        rows, columns, weights = (part[others] for part in (block.row, block.col, block.data))
+        kept = keep(rows, weights)
         blocks.append(sp.csr_array((weights[kept], (rows[kept], columns[kept])), block.shape))
-    nearest = sp.vstack(blocks, format="csr")
-    return nearest.maximum(nearest.T)
+    return sp.vstack(blocks, format="csr")

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gdmfn.data.dataset import Dataset
-from gdmfn.graph.edges import strongest_edges
+from gdmfn.graph.links import Links
 from gdmfn.progress import Progress
 
 _NEIGHBOURS = 6
@@ -26,11 +26,11 @@ class Layout:
     edges: np.ndarray
 
 
-def lay_out(dataset: Dataset, progress: Progress) -> Layout:
-    """Depends on who shared what and on the groups, never on labels or predictions."""
+def lay_out(dataset: Dataset, links: Links, progress: Progress) -> Layout:
+    """Depends on the links and the groups, never on labels or predictions."""
     progress.report("Finding communities")
     igraph.set_random_number_generator(random.Random(0))
-    weights = strongest_edges(dataset.engagements, _NEIGHBOURS)
+    weights = links.strongest(_NEIGHBOURS)
     pairs = sp.triu(weights, format="coo")
     edges = np.column_stack(pairs.coords)[np.argsort(-pairs.data, kind="stable")]
     groups = dataset.articles["group"].fill_null("").rank("dense").to_numpy()

@@ -117,9 +117,14 @@ class SharedUserGraph(GraphOperator):
 
     def extended(self, rows: sp.sparray) -> Self:
         """`rows` is new articles × users: the known users first, then any new ones."""
-        known = sp.csr_array(self.engagements, copy=True)
-        known.resize(known.shape[0], rows.shape[1])
-        return replace(self, engagements=sp.vstack([known, rows], format="csr"))
+        return replace(self, engagements=stack_engagements(self.engagements, rows))
+
+
+def stack_engagements(old: sp.sparray, new: sp.sparray) -> sp.csr_array:
+    """`new` has a column for each of `old`'s users, and then for any others."""
+    widened = sp.csr_array(old, copy=True)
+    widened.resize(old.shape[0], new.shape[1])
+    return sp.vstack([widened, new], format="csr")
 
 
 @dataclass(frozen=True, eq=False)

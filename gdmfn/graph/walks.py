@@ -16,19 +16,24 @@ def neighbour_counts(engagements: sp.csr_array) -> np.ndarray:
 
 
 def walk(
-    engagements: sp.csr_array, starts: np.ndarray, length: int, rng: np.random.Generator
+    engagements: sp.csr_array,
+    starts: np.ndarray,
+    length: int,
+    rng: np.random.Generator,
+    p: float = 1,
+    q: float = 1,
 ) -> np.ndarray:
-    """Walks of `length` users, one from each of `starts`, who must have a neighbour.
+    """node2vec's walks of `length` users, one from each of `starts`, who must have a neighbour.
 
     A step follows `U`'s weights: to one of the user's articles, in proportion to its other
-    users, and on to one of those.
+    users, and on to one of those. It is drawn again by chance, so that a step back counts `1/p`,
+    and one out of the last user's neighbourhood `1/q`.
     """
     by_user = engagements.T.tocsr()
     others = np.diff(engagements.indptr).astype(np.int64) - 1
     cumulative = np.concatenate([[0], np.cumsum(others[by_user.indices])])
-    walks = np.empty((length, len(starts)), np.int64)
-    walks[0] = users = starts
-    for step in range(1, length):
+
+    def step_from(users: np.ndarray) -> np.ndarray:
         draw = rng.integers(
             cumulative[by_user.indptr[users]], cumulative[by_user.indptr[users + 1]]
         )
@@ -37,6 +42,20 @@ def walk(
         first = engagements.indptr[articles]
         chosen = engagements.indices[first + draw - cumulative[entry]]
         # The draw leaves out the article's last user, who stands in for the walker itself.
-        users = np.where(chosen == users, engagements.indices[first + others[articles]], chosen)
-        walks[step] = users
+        return np.where(chosen == users, engagements.indices[first + others[articles]], chosen)
+
+    def refused(last: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        near = q == 1 or (by_user[last] * by_user[chosen]).sum(axis=1) > 0
+        bias = np.where(chosen == last, 1 / p, np.where(near, 1, 1 / q))
+        return rng.random(len(chosen)) * max(1, 1 / p, 1 / q) >= bias
+
+    walks = np.empty((length, len(starts)), np.int64)
+    walks[0] = starts
+    for step in range(1, length):
+        waiting = np.arange(len(starts))
+        while len(waiting):
+            walks[step, waiting] = step_from(walks[step - 1, waiting])
+            if step == 1 or p == q == 1:
+                break
+            waiting = waiting[refused(walks[step - 2, waiting], walks[step, waiting])]
     return walks.T

@@ -31,7 +31,8 @@ def jobs(workspace: Workspace) -> list[Job]:
 def remove(workspace: Workspace, entry: Entry, with_runs: bool) -> None:
     """Not while a job uses it: that would write its cache again."""
     for job in jobs(workspace):
-        if getattr(job.task, "dataset", None) == entry.id and job.status().state == "running":
+        used = getattr(job.task, "dataset", None), getattr(job.task, "test", None)
+        if entry.id in used and job.status().state == "running":
             raise UserError(f"A job is using '{entry.name}'. Wait for it, or cancel it in the app.")
     workspace.remove(entry, with_runs)
 

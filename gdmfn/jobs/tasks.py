@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from gdmfn.data.downloads import Download
 from gdmfn.progress import Progress
-from gdmfn.settings import Settings, Smoothing
+from gdmfn.settings import GraphChoice, Settings, Smoothing
 from gdmfn.workspace.catalog import Entry, Workspace
 
 # The paper's rule, carried on long enough for the layers to help and then harm.
@@ -66,6 +66,7 @@ class DownloadTask(BaseModel):
 class TrainTask(BaseModel):
     kind: Literal["train"] = "train"
     dataset: str
+    test: str | None = None
     settings: Settings
     name: str
     rename: bool = False
@@ -73,10 +74,11 @@ class TrainTask(BaseModel):
     def run(self, workspace: Workspace, progress: Progress) -> Entry:
         if not self.rename:
             workspace.check_name("run", self.name)
-        stored = workspace.find("dataset", self.dataset)
         progress.report("Starting")
+        from gdmfn.workspace.store import dataset_to_train, load_dataset, save_run
+
+        stored = dataset_to_train(workspace, self.dataset, self.test, self.settings)
         from gdmfn.training.cross_validation import cross_validate
-        from gdmfn.workspace.store import load_dataset, save_run
 
         cache = workspace.cache(stored.details["fingerprint"])
         run = cross_validate(load_dataset(stored), self.settings, cache=cache, progress=progress)
@@ -87,16 +89,19 @@ class TrainTask(BaseModel):
 class LayoutTask(BaseModel):
     kind: Literal["layout"] = "layout"
     dataset: str
+    graph: GraphChoice = GraphChoice()
 
     def run(self, workspace: Workspace, progress: Progress) -> Entry:
         from gdmfn.arrays import save_arrays
         from gdmfn.graph.layout import lay_out
+        from gdmfn.graph.links import Links
         from gdmfn.workspace.store import layout_path, load_dataset
 
         stored = workspace.find("dataset", self.dataset)
-        path = layout_path(workspace, stored)
-        layout = lay_out(load_dataset(stored), progress)
-        save_arrays(vars(layout), path)
+        dataset = load_dataset(stored)
+        progress.report("Linking the articles")
+        layout = lay_out(dataset, Links.of(dataset, self.graph), progress)
+        save_arrays(vars(layout), layout_path(workspace, stored, self.graph))
         return stored
 
 
@@ -150,5 +155,7 @@ def _demo_dataset(workspace: Workspace) -> Entry | None:
 def demo_run(workspace: Workspace) -> Entry | None:
     dataset = _demo_dataset(workspace)
     runs = workspace.runs_of(dataset) if dataset else []
-    wanted = _DEMO_SETTINGS.model_dump(mode="json")
-    return next((run for run in runs if run.details["summary"]["settings"] == wanted), None)
+    settings = (Settings.model_validate(run.details["summary"]["settings"]) for run in runs)
+    return next(
+        (run for run, one in zip(runs, settings, strict=True) if one == _DEMO_SETTINGS), None
+    )

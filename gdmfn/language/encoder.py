@@ -1,31 +1,55 @@
 """Sentence embeddings from a pretrained transformer."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 import torch
 
 from gdmfn.devices import fast_precision
 from gdmfn.language.batching import by_length, padded
+from gdmfn.language.content_cache import Bag, encode_cached
 from gdmfn.language.pretrained import open_pretrained
 from gdmfn.progress import Progress
 
 MAX_TOKENS = 256
 
 
+def embed(
+    texts: Sequence[str],
+    name: str,
+    setting: str,
+    device: str,
+    cache: Path | None,
+    progress: Progress,
+) -> np.ndarray:
+    """Unit-length means of the last layer over each text's first `MAX_TOKENS` tokens.
+
+    `name` came from `setting`. The model is opened only if some text is not in the cache.
+    """
+
+    def encode(bags: list[Bag]) -> np.ndarray:
+        return _encode([bag[0] for bag in bags], *_open(name, setting, device), device)
+
+    openings = [[text[: 8 * MAX_TOKENS]] for text in texts]
+    return encode_cached(openings, encode, f"mean-{name}", cache, progress)
+
+
+@lru_cache(maxsize=2)
+def _open(name: str, setting: str, device: str) -> tuple[Any, Any]:
+    tokenizer, model = open_pretrained(name, f"'{setting}'")
+    return tokenizer, model.to(device, fast_precision(device)).eval()
+
+
 @torch.inference_mode()
-def embed(texts: list[str], name: str, device: str, progress: Progress) -> np.ndarray:
-    """Unit-length means of the last layer over each text's first `MAX_TOKENS` tokens."""
-    progress.report("Loading the sentence model")
-    tokenizer, model = open_pretrained(name, "'encoder'")
-    model = model.to(device, fast_precision(device)).eval()
+def _encode(texts: list[str], tokenizer: Any, model: Any, device: str) -> np.ndarray:
     limit = min(MAX_TOKENS, model.config.max_position_embeddings)
-    openings = [text[: 20 * limit] for text in texts]
-    ids = tokenizer(openings, truncation=True, max_length=limit)["input_ids"]
-    lengths = np.array([len(row) for row in ids])
-    vectors, done = np.zeros((len(texts), model.config.hidden_size), np.float32), 0
-    for rows in by_length(lengths, device):
-        progress.report("Encoding sentences", done / lengths.sum())
+    ids = tokenizer(texts, truncation=True, max_length=limit)["input_ids"]
+    vectors = np.zeros((len(texts), model.config.hidden_size), np.float32)
+    for rows in by_length([*map(len, ids)], device):
         tokens, mask = padded([ids[row] for row in rows], tokenizer.pad_token_id, device)
         states = model(input_ids=tokens, attention_mask=mask).last_hidden_state.float()
         vectors[rows] = torch.nn.functional.normalize((states * mask[..., None]).sum(1)).cpu()
-        done += lengths[rows].sum()
     return vectors

@@ -11,6 +11,9 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # Otherwise transformers asks the hub to convert any model that has no safetensors.
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
+SMALL_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+SMALL_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 
 class ModelUnavailable(UserError):
     """A pretrained model is neither on this computer nor within reach."""
@@ -43,7 +46,7 @@ def _open(name: str, offline: bool) -> tuple[Any, Any]:
 
     logging.disable_progress_bar()
     logging.set_verbosity_error()
-    options = {"local_files_only": offline, "trust_remote_code": False}
+    options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
     tokenizer = AutoTokenizer.from_pretrained(name, **options)
     # Without its files a tokenizer still loads, and reads every word as unknown.
     if len(tokenizer) <= len(tokenizer.all_special_tokens):

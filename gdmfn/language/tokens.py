@@ -8,16 +8,28 @@ import scipy.sparse as sp
 
 from gdmfn.data.dataset import URL, positions
 
-# Scripts written without spaces are split into characters.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_WORD = rf"[{_UNSPACED}]|[\w--[{_UNSPACED}]]+"
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_WORD = r"\w+"
 _TEXTS_AT_A_TIME = 200_000
 
 Splitter = Callable[[pl.Expr], pl.Expr]
 
 
 def _plain(text: pl.Expr) -> pl.Expr:
-    return text.str.normalize("NFKC").str.replace_all(URL, " ").str.to_lowercase()
+    lower = text.str.normalize("NFKC").str.replace_all(URL, " ").str.to_lowercase()
+    return lower.map_batches(_with_spaces, pl.String)
+
+
+def _with_spaces(texts: pl.Series) -> pl.Series:
+    """ICU's dictionaries find the words of scripts that are written without spaces."""
+    unspaced = texts.filter(texts.str.contains(_UNSPACED)).unique()
+    if unspaced.is_empty():
+        return texts
+    from icu4py.breakers import WordBreaker
+
+    # A breaker is slow to make, so one reads them all, a line each.
+    lines = unspaced.str.replace_all("\n", " ").str.join("\n").item()
+    return texts.replace(unspaced, pl.Series(" ".join(WordBreaker(lines, "und")).split("\n")))
 
 
 def content_words(text: pl.Expr) -> pl.Expr:

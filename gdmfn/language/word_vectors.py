@@ -1,10 +1,53 @@
-"""word2vec over any sequences: sentences of words, or walks over users."""
+"""Word vectors: read from a file, or trained on sentences or on walks over users."""
 
+import zlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
+from gdmfn.errors import UserError
 from gdmfn.progress import Progress
+
+# Files list the commonest words first. Google's three million would take 3.6 GB.
+MOST_WORDS_READ = 500_000
+
+
+def vectors_version(path: Path) -> str:
+    """Changes when the file does."""
+    path = path.expanduser().resolve()
+    if not path.is_file():
+        raise UserError(f"There is no vectors file {path}. Check the path, or leave it out.")
+    return f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}"
+
+
+def read_vectors(path: Path) -> tuple[pl.Series, np.ndarray]:
+    """word2vec's or GloVe's format, perhaps gzipped. Of a word's cases, the first stands."""
+    from gensim.models import KeyedVectors
+    from gensim.utils import open as open_packed
+
+    name = str(path.expanduser().resolve())
+    try:
+        with open_packed(name, "rb") as file:
+            has_header = len(file.readline(10**5).split()) == 2
+        found = KeyedVectors.load_word2vec_format(
+            name,
+            binary=".bin" in path.suffixes,
+            no_header=not has_header,
+            limit=MOST_WORDS_READ,
+            unicode_errors="replace",
+        )
+        if not found.vectors.size:
+            raise ValueError("no numbers")
+    except (EOFError, OSError, TypeError, ValueError, zlib.error) as error:
+        raise UserError(
+            f"{path.name} cannot be read as word vectors. Use word2vec's or GloVe's text format, "
+            "or word2vec's binary one with .bin in its name."
+        ) from error
+    words = pl.Series(found.index_to_key, dtype=pl.String).str.to_lowercase()
+    first = words.is_first_distinct() & words.is_not_null()
+    return words.filter(first), found.vectors[first.to_numpy()]
 
 
 def train_vectors(

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
-from gdmfn.graph.sparse import SparseMatrix
+from gdmfn.model.branches import Batch, Linear, batch_of, branch_for
 from gdmfn.settings import Settings
 from gdmfn.views.base import Features
 
@@ -18,37 +18,20 @@ from gdmfn.views.base import Features
 class Inputs:
     """Some articles on a device: each view's values, and a mask of (articles, views)."""
 
-    values: list[Tensor | SparseMatrix]
+    values: list[Batch]
     present: Tensor
 
     @classmethod
     def of(
         cls, features: Mapping[str, Features], device: str, rows: np.ndarray | slice = slice(None)
     ) -> Self:
-        values = [
-            SparseMatrix(view.values[rows], device)
-            if sp.issparse(view.values)
-            else torch.from_numpy(view.values[rows]).to(device)
-            for view in features.values()
-        ]
+        values = [batch_of(view, rows, device) for view in features.values()]
         present = np.stack([view.present[rows] for view in features.values()], axis=1)
         return cls(values, torch.from_numpy(present).float().to(device))
 
 
-class Branch(nn.Module):
-    """A linear layer for dense or sparse rows."""
-
-    def __init__(self, width: int, outputs: int, spread: float) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.empty(width, outputs).uniform_(-spread, spread))
-        self.bias = nn.Parameter(torch.zeros(outputs))
-
-    def forward(self, values: Tensor | SparseMatrix) -> Tensor:
-        return values @ self.weight + self.bias
-
-
 class MultiViewNetwork(nn.Module):
-    """A hidden layer for each view, then one for them all, then a logit for each class.
+    """A branch for each view, then a hidden layer for them all, then a logit for each class.
 
     With `linear_paths`, a sparse view adds straight to the logits instead: on so many features
     and so few articles, a hidden layer is slower and no more accurate. An absent view adds nothing.
@@ -62,17 +45,18 @@ class MultiViewNetwork(nn.Module):
         self.register_buffer("offsets", torch.zeros(classes))
         self.view_dropout = nn.Dropout(settings.view_dropout)
         self.linear, self.hidden = nn.ModuleDict(), nn.ModuleDict()
+        width = 0
         for name, view in features.items():
-            width = view.values.shape[1]
             if settings.linear_paths and sp.issparse(view.values):
-                self.linear[name] = Branch(width, classes, spread=0)
+                self.linear[name] = Linear(view.values.shape[1], classes, spread=0)
             else:
-                self.hidden[name] = Branch(width, settings.hidden, spread=width**-0.5)
+                self.hidden[name] = branch = branch_for(name, view, settings.hidden)
+                width += branch.outputs
         self.shared = nn.Sequential()
         if self.hidden:
             self.shared += nn.Sequential(
                 nn.Dropout(settings.dropout),
-                nn.Linear(len(self.hidden) * settings.hidden, settings.hidden),
+                nn.Linear(width, settings.hidden),
                 nn.ReLU(),
                 nn.Linear(settings.hidden, classes),
             )
@@ -84,7 +68,7 @@ class MultiViewNetwork(nn.Module):
             if name in self.linear:
                 logits.append(gate * self.linear[name](values))
             else:
-                hidden.append(gate * self.hidden[name](values).relu())
+                hidden.append(gate * self.hidden[name](values))
         if hidden:
             logits.append(self.shared(torch.cat(hidden, dim=1)))
         return torch.stack(logits).sum(0) + self.offsets

@@ -103,6 +103,12 @@ def _sentiment_tweets(files: Files) -> Rows:
     return _tweeteval(files, "val", ("negative", "neutral", "positive"))
 
 
+def _chinese_reviews(files: Files) -> Rows:
+    table = _table(files["ChnSentiCorp_htl_all.csv"]).select("review", "label").drop_nulls()
+    answers = {"0": "negative", "1": "positive"}
+    return [(text, answers[label], text) for text, label in table.rows()]
+
+
 def _github(repository: str, folder: str, *names: str) -> tuple[str, ...]:
     return tuple(f"https://github.com/{repository}/raw/HEAD/{folder}/{name}" for name in names)
 
@@ -160,5 +166,14 @@ CORPORA = {
         _github("cardiffnlp/tweeteval", "datasets/sentiment", *_TWEETEVAL_FILES[:2]),
         _sentiment_tweets,
         test_share=0.25,
+    ),
+    "chnsenticorp": Corpus(
+        "sentiment",
+        _github(
+            "SophonPlus/ChineseNlpCorpus",
+            "datasets/ChnSentiCorp_htl_all",
+            "ChnSentiCorp_htl_all.csv",
+        ),
+        _chinese_reviews,
     ),
 }

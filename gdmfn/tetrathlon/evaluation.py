@@ -12,6 +12,7 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_union
 
 from gdmfn.calibration import calibration_error
+from gdmfn.errors import UserError
 from gdmfn.progress import Progress
 from gdmfn.tetrathlon.corpora import CORPORA
 from gdmfn.tetrathlon.examples import Library
@@ -38,6 +39,8 @@ def evaluate(
     progress: Progress,
 ) -> list[CorpusScore]:
     names = list(names)
+    if unknown := {CORPORA[name].task for name in names} - {*reader.networks}:
+        raise UserError(f"This model does not know {min(unknown)}. Name its own --recipe.")
     examples, scores = library.examples(names, progress), []
     for name, stretch in zip(names, progress.split([1] * len(names)), strict=True):
         task, corpus = CORPORA[name].task, examples.filter(corpus=name)

@@ -1,8 +1,10 @@
 """Where trained models are, and what identifies their weights. Quick to import."""
 
 import hashlib
+import json
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from gdmfn.files import ASSETS, workspace_root
 from gdmfn.language.pretrained import ModelUnavailable
@@ -19,17 +21,29 @@ def own_models() -> Path:
 def model_folders(folder: str | Path | None = None) -> dict[str, Path]:
     """The folder of the model that answers each task; by default the shipped Tetrathlon's.
 
-    `folder` holds either Tetrathlon, or a subfolder for each task's classifier.
+    `folder` holds Tetrathlon, one task's classifier, or a subfolder for each task's classifier.
     """
     folder = Path(folder or SHIPPED).expanduser()
     if (folder / WEIGHTS).is_file():
-        return dict.fromkeys(TASKS, folder)
+        task = description(folder)["task"]
+        return dict.fromkeys([task] if task else TASKS, folder)
     if all((folder / task / WEIGHTS).is_file() for task in TASKS):
         return {task: folder / task for task in TASKS}
     raise ModelUnavailable(
         f"There is no trained model in {folder}. Make one with 'gdmfn tetrathlon train', "
         "or name the folder that holds a copy."
     )
+
+
+def description(folder: Path) -> dict[str, Any]:
+    try:
+        return json.loads((folder / "model.json").read_bytes())
+    except (FileNotFoundError, ValueError) as error:
+        raise damaged(folder) from error
+
+
+def damaged(folder: Path) -> ModelUnavailable:
+    return ModelUnavailable(f"The model in {folder} is damaged. Train or copy it again.")
 
 
 def holds_model(folder: Path) -> bool:

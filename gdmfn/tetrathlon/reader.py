@@ -10,7 +10,8 @@ import scipy.sparse as sp
 from scipy.special import softmax
 
 from gdmfn.devices import choose_device
-from gdmfn.language.english import seems_foreign
+from gdmfn.errors import UserError
+from gdmfn.language.identify import ENGLISH, language_of
 from gdmfn.progress import SILENT, Progress
 from gdmfn.tetrathlon.folders import fingerprint, model_folders
 from gdmfn.tetrathlon.network import AnswerNetwork
@@ -26,7 +27,7 @@ def has_words(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Reader:
-    """A network for each task: Tetrathlon four times over, or four classifiers."""
+    """A network for each task: Tetrathlon four times over, or a classifier for each that it has."""
 
     networks: dict[str, AnswerNetwork]
     fingerprint: str
@@ -38,13 +39,18 @@ class Reader:
 
     def passages(self, texts: Sequence[str]) -> list[list[str]]:
         """Each text's pieces, without those that hold no words unless it has no others."""
-        cut = passages(self.networks[TASKS[0]], texts)
+        cut = passages(next(iter(self.networks.values())), texts)
         return [[*filter(has_words, pieces)] or pieces[:1] for pieces in cut]
 
     def read(
         self, texts: Sequence[str], titles: Sequence[str | None] | None = None
     ) -> list[Reading]:
         """`texts` are whole articles, with the title on the first line if there is one."""
+        if len(self.networks) < len(TASKS):
+            raise UserError(
+                f"This model knows only {' and '.join(self.networks)}. Name Tetrathlon's folder, "
+                "or the one that holds all four classifiers."
+            )
         pieces = self.passages(texts)
         titled = self.passages([title or "" for title in titles or [None] * len(texts)])
         headlines = [
@@ -90,17 +96,17 @@ def _reading(text: str, asked: dict[str, list[str]], chances: dict[str, np.ndarr
         else np.average(chances[task], axis=0, weights=[len(piece) + 1 for piece in asked[task]])
         for task in TASKS
     ]
-    note = WORDLESS if not has_words(text) else FOREIGN if seems_foreign(prepare(text)) else None
+    note = WORDLESS if not has_words(text) else FOREIGN if language_of(text) != ENGLISH else None
     return Reading(asked, chances, np.array(summed, np.float32), note)
 
 
 def open_reader(folder: str | Path | None = None, device: str = "auto") -> Reader:
     """The shipped Tetrathlon, or the models in `folder`. Loaded once."""
-    folders = tuple(model_folders(folder).values())
+    folders = tuple(model_folders(folder).items())
     return _open(folders, fingerprint(folder), choose_device(device))
 
 
 @lru_cache(maxsize=2)
-def _open(folders: tuple[Path, ...], weights: str, device: str) -> Reader:
-    loaded = {folder: load_network(folder).ready(device) for folder in set(folders)}
-    return Reader({task: loaded[one] for task, one in zip(TASKS, folders, strict=True)}, weights)
+def _open(folders: tuple[tuple[str, Path], ...], weights: str, device: str) -> Reader:
+    loaded = {folder: load_network(folder).ready(device) for folder in {*dict(folders).values()}}
+    return Reader({task: loaded[one] for task, one in folders}, weights)

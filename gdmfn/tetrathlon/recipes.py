@@ -6,9 +6,10 @@ from typing import Self, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from gdmfn.errors import UserError
+from gdmfn.language.identify import ENGLISH
+from gdmfn.language.pretrained import SMALL_ENGLISH, SMALL_MULTILINGUAL
 from gdmfn.tetrathlon.corpora import CORPORA
 
-SMALL_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 Record = TypeVar("Record", bound=BaseModel)
 
 
@@ -25,7 +26,8 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    base: str = SMALL_BASE
+    base: str = SMALL_ENGLISH
+    language: str = ENGLISH
     draws: dict[str, int]
     balance: dict[str, float] = {}
     task: str | None = None
@@ -143,10 +145,19 @@ RECIPES = {
     "paper": Recipe(
         draws=dict.fromkeys(("clickbait", "financial_phrasebank", "basil", "toxicity"), 6_400)
     ),
+    # The one classifier that the paper has for Weibo.
+    "chinese": Recipe(
+        base=SMALL_MULTILINGUAL,
+        language="zh",
+        task="sentiment",
+        draws={"chnsenticorp": 6_400},
+        learning_rate=5e-5,
+        frozen_layers=6,
+    ),
 }
 
 
 def recipe_named(name: str) -> Recipe:
     if name not in RECIPES:
-        raise UserError(f"There is no recipe '{name}'. Use {' or '.join(RECIPES)}.")
+        raise UserError(f"There is no recipe '{name}'. Choose from: {', '.join(RECIPES)}.")
     return RECIPES[name]

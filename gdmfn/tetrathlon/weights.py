@@ -10,8 +10,7 @@ from tokenizers import Tokenizer
 
 from gdmfn.errors import UserError
 from gdmfn.files import replacing
-from gdmfn.language.pretrained import ModelUnavailable
-from gdmfn.tetrathlon.folders import WEIGHTS
+from gdmfn.tetrathlon.folders import WEIGHTS, damaged, description
 from gdmfn.tetrathlon.network import AnswerNetwork
 
 _FORMAT = 1
@@ -28,10 +27,10 @@ def save_network(network: AnswerNetwork, folder: Path, about: dict[str, object])
             tensors[name], tensors[f"{name}:scale"] = (value / scale).round().to(torch.int8), scale
     encoder = network.encoder.config.to_dict()
     encoder.pop("_name_or_path", None)
-    description = {"format": _FORMAT, "task": network.task, **about, "encoder": encoder}
+    described = {"format": _FORMAT, "task": network.task, **about, "encoder": encoder}
     folder.mkdir(parents=True, exist_ok=True)
     network.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    (folder / "model.json").write_text(json.dumps(description, indent=1) + "\n")
+    (folder / "model.json").write_text(json.dumps(described, indent=1) + "\n")
     with replacing(folder / WEIGHTS) as temporary:
         save_file(tensors, temporary)
 
@@ -41,23 +40,18 @@ def load_network(folder: Path) -> AnswerNetwork:
     from transformers import AutoConfig, AutoModel
 
     try:
-        description, tensors = (
-            json.loads((folder / "model.json").read_bytes()),
-            load_file(folder / WEIGHTS),
-        )
-    except (FileNotFoundError, SafetensorError, ValueError) as error:
-        raise ModelUnavailable(
-            f"The model in {folder} is damaged. Train or copy it again."
-        ) from error
-    if description["format"] > _FORMAT:
+        described, tensors = description(folder), load_file(folder / WEIGHTS)
+    except SafetensorError as error:
+        raise damaged(folder) from error
+    if described["format"] > _FORMAT:
         raise UserError(f"The model in {folder} was made by a newer GDMFN. Upgrade GDMFN.")
     for name in [name for name in tensors if name.endswith(":scale")]:
         tensors[name.removesuffix(":scale")] = tensors[name.removesuffix(":scale")] * tensors.pop(
             name
         )
     with torch.random.fork_rng():
-        encoder = AutoModel.from_config(AutoConfig.for_model(**description["encoder"]))
+        encoder = AutoModel.from_config(AutoConfig.for_model(**described["encoder"]))
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        network = AnswerNetwork(encoder, tokenizer, description["task"])
+        network = AnswerNetwork(encoder, tokenizer, described["task"])
     network.load_state_dict(tensors)
     return network.eval()

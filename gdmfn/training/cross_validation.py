@@ -1,6 +1,7 @@
 """Training every fold and seed, and gathering them into a Run."""
 
 import time
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
@@ -8,23 +9,33 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 
 from gdmfn.arrays import Arrays, prefixed
+from gdmfn.data.chronology import as_of
 from gdmfn.data.dataset import Dataset
 from gdmfn.devices import choose_device, small_steps
-from gdmfn.model.network import Inputs
+from gdmfn.graph.links import Links, choose_links
 from gdmfn.progress import SILENT, Progress
 from gdmfn.settings import PAPER_SMOOTHING, Settings
 from gdmfn.training.fitting import Problem
 from gdmfn.training.fold import FittedFold, fit_fold
 from gdmfn.training.metrics import score_folds
 from gdmfn.training.run import Beliefs, Run
-from gdmfn.training.smoothing import Smoother
+from gdmfn.training.smoothing import known_labels
 from gdmfn.training.splits import FixedFolds, Folds, make_folds
 from gdmfn.training.summary import RunSummary, Scores
-from gdmfn.views.extraction import Extraction, extract, extraction_cost
+from gdmfn.views.extraction import Extraction, Extractor, apply_views
 
 # In the units of `View.cost`, so that the progress bar moves evenly.
 _FOLD_COST, _FOLD_COST_THROUGH_LAYERS = 3.5, 12
 _LIBRARIES = ("gdmfn", "torch", "transformers", "gensim", "scikit-learn", "numpy", "polars")
+
+
+@dataclass(frozen=True)
+class _Seed:
+    """Each fold's model and `logits`, (folds, articles, classes), and the held-out `beliefs`."""
+
+    fitted: list[FittedFold]
+    logits: np.ndarray
+    beliefs: Beliefs
 
 
 def cross_validate(
@@ -34,72 +45,90 @@ def cross_validate(
     cache: Path | None = None,
     progress: Progress = SILENT,
 ) -> Run:
-    started = time.perf_counter()
+    started, classes = time.perf_counter(), len(dataset.labels)
     device = choose_device(settings.device)
     folds = make_folds(dataset, settings, fixed_folds)
-    seed_cost = len(folds.names) * (
-        _FOLD_COST_THROUGH_LAYERS if settings.through_layers else _FOLD_COST
-    )
-    costs = [extraction_cost(settings, cache)] + [seed_cost] * settings.seeds
+    # Training sees only `seen`: everything, or under the time split what came before the cutoff.
+    seen, seen_folds = dataset, folds
+    if folds.cutoff is not None:
+        seen, earlier = as_of(dataset, folds.cutoff)
+        seen_folds = folds.among(earlier)
+    extractor = Extractor(seen, settings, cache)
+    fold_cost = _FOLD_COST_THROUGH_LAYERS if settings.through_layers else _FOLD_COST
+    costs = [sum(extractor.costs)] + [fold_cost * len(folds.names)] * settings.seeds
     extracting, *training = progress.split(costs)
-    views = extract(dataset, settings, cache, extracting)
-    smoother = Smoother(dataset.engagements)
-    inputs = Inputs.of(views.features, device)
-    problem = Problem(settings, device, len(dataset.labels), views.features, inputs, smoother)
+
+    links = choose_links(seen, settings)
+    views = extractor.extract(extracting)
+    learning = testing = Problem.of(settings, classes, views.features, links)
+    if seen is not dataset:
+        features = apply_views(views.states, dataset, settings, cache, extracting.split([1, 0])[1])
+        links = Links.of(dataset, links.choice)
+        testing = Problem.of(settings, classes, features, links)
+
+    def fit_seed(seed: int) -> _Seed:
+        parts = enumerate(training[seed].split([1] * len(folds.names)))
+        with small_steps():
+            fitted = [fit_fold(learning, seen, seen_folds, k, seed, part) for k, part in parts]
+            logits = np.stack([fold.logits(testing.inputs) for fold in fitted])
+        states = [
+            testing.smoother.replay(start, fold.choice.smoothing, known_labels(dataset, trained))
+            for fold, start, trained in zip(fitted, logits, folds.trained, strict=True)
+        ]
+        temperatures = [fold.choice.temperature for fold in fitted]
+        return _Seed(fitted, logits, Beliefs.stitch(states, temperatures, folds.of_article))
 
     def by_layer(beliefs: Beliefs) -> list[Scores]:
         predictions = beliefs.layers.argmax(2)
         return [score_folds(dataset.targets, layer, folds.of_article) for layer in predictions]
 
-    def fit_seed(seed: int) -> list[FittedFold]:
-        parts = training[seed].split([1] * len(folds.names))
-        with small_steps():
-            return [
-                fit_fold(problem, dataset, folds, k, seed, part) for k, part in enumerate(parts)
-            ]
+    first = fit_seed(0)
+    scores = [by_layer(first.beliefs)]
+    scores += [by_layer(fit_seed(seed).beliefs) for seed in range(1, settings.seeds)]
 
-    fitted = fit_seed(0)
-    beliefs = _held_out(fitted, folds)
-    scores = [by_layer(beliefs)]
-    scores += [by_layer(_held_out(fit_seed(seed), folds)) for seed in range(1, settings.seeds)]
-
-    paper_states = [smoother.replay(fold.logits, PAPER_SMOOTHING) for fold in fitted]
-    paper = Beliefs.stitch(paper_states, [1.0] * len(fitted), folds.of_article)
+    choices = [fold.choice for fold in first.fitted]
+    paper_states = [testing.smoother.replay(logits, PAPER_SMOOTHING) for logits in first.logits]
+    paper = Beliefs.stitch(paper_states, [1.0] * len(choices), folds.of_article)
     layer0 = Beliefs.stitch(
-        [fold.states[:1] for fold in fitted],
-        [fold.choice.temperature_layer0 for fold in fitted],
-        folds.of_article,
+        [*first.logits[:, None]], [one.temperature_layer0 for one in choices], folds.of_article
     )
     tested = folds.of_article >= 0
+    predicted = first.beliefs.probabilities[tested].argmax(1)
     summary = RunSummary(
         settings=settings,
         split=folds.kind,
         classes=list(dataset.labels),
         views=list(views.features),
         left_out=views.left_out,
-        connected=int(dataset.connected.sum()),
+        view_keys=extractor.keys,
+        graph=links.choice,
+        connected=int(links.connected.sum()),
         copies_left_out=folds.copies_left_out,
+        notes=list(folds.notes),
         device=device,
         seconds=time.perf_counter() - started,
         versions={library: version(library) for library in _LIBRARIES},
-        folds=[fold.choice for fold in fitted],
+        folds=choices,
         scores=scores,
         paper_scores=by_layer(paper),
         majority=_majority_scores(dataset, folds),
         confusion=confusion_matrix(
-            dataset.targets[tested], beliefs.probabilities[tested].argmax(1)
+            dataset.targets[tested], predicted, labels=range(classes)
         ).tolist(),
-        log_loss=_log_loss(beliefs, dataset),
+        log_loss=_log_loss(first.beliefs, dataset),
         log_loss_layer0=_log_loss(layer0, dataset),
     )
-    model = _model_arrays(views, fitted)
-    fold_logits = np.stack([fold.logits for fold in fitted])
-    return Run(summary, dataset, beliefs, paper.layers, fold_logits, folds.trained, lambda: model)
-
-
-def _held_out(fitted: list[FittedFold], folds: Folds) -> Beliefs:
-    temperatures = [fold.choice.temperature for fold in fitted]
-    return Beliefs.stitch([fold.states for fold in fitted], temperatures, folds.of_article)
+    model = _model_arrays(views, first.fitted)
+    return Run(
+        summary,
+        dataset,
+        links,
+        first.beliefs,
+        paper.layers,
+        first.logits,
+        folds.trained,
+        lambda: model,
+    )
 
 
 def _log_loss(beliefs: Beliefs, dataset: Dataset) -> float:

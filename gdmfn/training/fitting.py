@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 
 from gdmfn.calibration import class_weights
+from gdmfn.devices import choose_device
+from gdmfn.graph.links import Links
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Epoch, Progress
 from gdmfn.settings import Settings
@@ -35,6 +37,15 @@ class Problem:
     features: Mapping[str, Features]
     inputs: Inputs
     smoother: Smoother
+
+    @classmethod
+    def of(
+        cls, settings: Settings, classes: int, features: Mapping[str, Features], links: Links
+    ) -> "Problem":
+        device = choose_device(settings.device)
+        return cls(
+            settings, device, classes, features, Inputs.of(features, device), Smoother(links)
+        )
 
 
 @dataclass(frozen=True)

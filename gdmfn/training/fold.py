@@ -7,7 +7,7 @@ import torch
 
 from gdmfn.calibration import fit_temperature
 from gdmfn.data.dataset import Dataset
-from gdmfn.model.network import MultiViewNetwork
+from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Progress
 from gdmfn.training.fitting import Labelled, Problem, fit_network
 from gdmfn.training.selection import NO_SMOOTHING, Validation, choose_offsets, choose_smoothing
@@ -18,12 +18,12 @@ from gdmfn.training.summary import FoldChoice
 
 @dataclass(frozen=True)
 class FittedFold:
-    """`states` is `ln Q` for all articles, (layers + 1, articles, classes)."""
-
     networks: list[MultiViewNetwork]
     choice: FoldChoice
-    logits: np.ndarray
-    states: np.ndarray
+
+    def logits(self, inputs: Inputs) -> np.ndarray:
+        """Layer 0: the mean of the networks' logits."""
+        return torch.stack([one.score(inputs) for one in self.networks]).mean(0).cpu().numpy()
 
 
 def fit_fold(
@@ -77,10 +77,4 @@ def fit_fold(
         temperature=fit_temperature(validation.outputs(smoothing), held.targets),
         temperature_layer0=fit_temperature(validation.outputs(NO_SMOOTHING), held.targets),
     )
-    logits = member_logits.mean(1).cpu().numpy()
-    return FittedFold(
-        networks,
-        choice,
-        logits,
-        problem.smoother.replay(logits, smoothing, known_labels(dataset, rows)),
-    )
+    return FittedFold(networks, choice)

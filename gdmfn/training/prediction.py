@@ -1,25 +1,23 @@
 """Scoring articles with a finished run."""
 
-from dataclasses import replace
-
 import numpy as np
-import polars as pl
 import torch
 
 from gdmfn.arrays import Arrays, under
 from gdmfn.data.dataset import Dataset, positions
+from gdmfn.data.joining import joined, match_users, subset
 from gdmfn.devices import choose_device
 from gdmfn.errors import UserError
+from gdmfn.graph.links import Links
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import SILENT
 from gdmfn.training.run import Beliefs, Run
 from gdmfn.training.smoothing import Smoother, known_labels
-from gdmfn.views.base import Unsupported
-from gdmfn.views.registry import view_named
+from gdmfn.views.extraction import apply_views
 
 
 def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
-    """New articles join the run's graph through their users, and get the mean of its folds.
+    """New articles join the run's graph, and get the mean of its folds.
 
     An article that the run has seen, by its text or its id, is scored only by the fold that held
     it out. Labels in `dataset` are never read.
@@ -29,20 +27,14 @@ def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
         raise UserError("The demo learned from invented text. Train on real data to score this.")
     same_id = positions(dataset.articles["id"], old.articles["id"])
     unchanged = (same_id >= 0) & (old.wordings.gather(same_id) == dataset.wordings).to_numpy()
-    if same_users is None:
-        one_platform = old.platform is not None and old.platform == dataset.platform
-        same_users = one_platform or old.fingerprint == dataset.fingerprint
-        if not same_users and (positions(dataset.users["id"], old.users["id"]) >= 0).any():
-            SILENT.announce(
-                "Some user ids are also in the training data, and were taken for other people. "
-                "If they are the same accounts, pass same_users=True."
-            )
-    new = dataset.without_labels() if same_users else _with_strangers(dataset.without_labels())
+    new, doubt = match_users(old, dataset.without_labels(), same_users)
+    if doubt:
+        SILENT.announce(doubt)
 
     # An unchanged article takes the place of its stored self, so as not to be its own neighbour.
-    kept = np.setdiff1d(np.arange(len(old)), same_id[unchanged])
-    users = pl.concat([old.users["id"], new.users["id"]]).unique(maintain_order=True)
-    smoother = Smoother(old.engagements[kept]).extended(new.engagements_of(users))
+    stays = ~np.isin(np.arange(len(old)), same_id[unchanged])
+    kept = np.flatnonzero(stays)
+    smoother = Smoother(Links.of(joined(subset(old, stays), new), summary.graph))
     stored_row = np.concatenate([kept, np.where(unchanged, same_id, -1)])
 
     states = []
@@ -64,26 +56,12 @@ def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
     return Beliefs.stitch(states, [fold.temperature for fold in summary.folds], seen_in)
 
 
-def _with_strangers(dataset: Dataset) -> Dataset:
-    """The same data with user ids that match no others: stored ids never start with a space."""
-    return replace(
-        dataset,
-        posts=dataset.posts.with_columns(user_id=" " + pl.col("user_id")),
-        users=dataset.users.with_columns(id=" " + pl.col("id")),
-    )
-
-
 def _layer0(run: Run, dataset: Dataset) -> list[np.ndarray]:
     """Each fold's logits: the mean of its networks'."""
     summary, model, device = run.summary, run.load_model(), choose_device("auto")
     settings = summary.settings.model_copy(update={"device": device})
-    features = {}
-    for name in summary.views:
-        try:
-            state = under(f"views/{name}", model)
-            features[name] = view_named(name, settings).apply(state, dataset, SILENT)
-        except Unsupported as reason:
-            raise UserError(f"This run needs its {name} view: {reason}.") from reason
+    states = {name: under(f"views/{name}", model) for name in summary.views}
+    features = apply_views(states, dataset, settings, None, SILENT)
     inputs = Inputs.of(features, device)
     with torch.random.fork_rng():
         network = MultiViewNetwork(features, len(summary.classes), settings).to(device)

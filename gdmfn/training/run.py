@@ -9,6 +9,7 @@ import polars as pl
 
 from gdmfn.arrays import Arrays
 from gdmfn.data.dataset import Dataset
+from gdmfn.graph.links import Links
 from gdmfn.training.summary import RunSummary
 
 
@@ -22,7 +23,7 @@ class Beliefs:
     """Held-out beliefs: each article's come from the fold that did not train on it.
 
     Attributes:
-        fold: (articles,); negative for one that no fold trained on, which gets the folds' mean.
+        fold: (articles,); negative for one that no fold tests, which gets the folds' mean.
         layers: (layers + 1, articles, classes), as the layers left them.
         probabilities: (articles, classes), the last layer after its temperature.
     """
@@ -64,6 +65,7 @@ class Run:
     """A cross-validated model of one dataset. Its arrays are those of seed 0.
 
     Attributes:
+        links: the graph that its layers run on.
         paper_layers: what the paper's five layers would have made of the same layer 0.
         fold_logits: (folds, articles, classes), every fold's layer 0 for every article.
         trained: (folds, articles), whose labels each fold learned from.
@@ -72,6 +74,7 @@ class Run:
 
     summary: RunSummary
     dataset: Dataset
+    links: Links
     beliefs: Beliefs
     paper_layers: np.ndarray
     fold_logits: np.ndarray
@@ -96,6 +99,11 @@ class Run:
     @property
     def device(self) -> str:
         return self.summary.device
+
+    @property
+    def learned_from(self) -> np.ndarray:
+        """Articles that were trained on and never tested, so that their beliefs show nothing."""
+        return self.trained.any(0) & (self.beliefs.fold < 0)
 
     def table(self) -> pl.DataFrame:
         """The held-out predictions, as `gdmfn export` writes them."""

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from gdmfn.calibration import LOWEST_TEMPERATURE, class_weights, fit_temperature, log_losses
 from gdmfn.progress import Progress
-from gdmfn.settings import PAPER_SMOOTHING, Normalisation, Rule, Settings, Smoothing
+from gdmfn.settings import Normalisation, Rule, Settings, Smoothing
 from gdmfn.training.metrics import score
 from gdmfn.training.smoothing import Smoother
 
@@ -80,7 +80,7 @@ def choose_smoothing(validation: Validation, settings: Settings, progress: Progr
     if settings.fixed_smoothing:
         return settings.fixed_smoothing
     pinned = settings.pinned_smoothing
-    if settings.layers == 0 or not validation.smoother.graph(PAPER_SMOOTHING).degrees.any():
+    if settings.layers == 0 or not validation.smoother.links.connected.any():
         return NO_SMOOTHING
     free = {name: values for name, values in _FORMS.items() if name not in pinned}
     forms = [
@@ -131,9 +131,10 @@ def _clearly_helps(validation: Validation, smoothing: Smoothing) -> bool:
         losses.append(balance * log_losses(logits / temperature, targets))
         f1.append(score(targets, logits.argmax(1)).macro_f1)
     gain = losses[0] - losses[1]
-    if validation.grouped and validation.members.any():
-        # An event's articles go right or wrong together, so they are one piece of evidence.
-        gain = np.bincount(validation.members, gain) / np.bincount(validation.members)
+    # An event's articles go right or wrong together, so they are one piece of evidence.
+    by_event = validation.grouped and validation.members.any()
+    units = np.unique(validation.members if by_event else validation.rows, return_inverse=True)[1]
+    gain = np.bincount(units, gain) / np.bincount(units)
     if f1[1] < f1[0] or not np.ptp(gain):
         return False
     return ttest_1samp(gain, 0, alternative="greater").pvalue < _SIGNIFICANCE

@@ -1,31 +1,31 @@
 """Running the mean-field layers as a `Smoothing` describes them."""
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 from torch import Tensor
 
 from gdmfn.data.dataset import Dataset
-from gdmfn.graph.operators import GraphOperator, SharedUserGraph
+from gdmfn.graph.links import Links
+from gdmfn.graph.operators import EdgeGraph, GraphOperator, SharedUserGraph
 from gdmfn.model.mean_field import MeanField
 from gdmfn.settings import Smoothing
 
 
 class Smoother:
-    """One set of engagements, with each form of its graph prepared once."""
+    """One set of links, with each form of its graph prepared once."""
 
-    def __init__(self, engagements: sp.csr_array) -> None:
-        self._engagements = engagements
+    def __init__(self, links: Links) -> None:
+        self.links = links
         self._graphs: dict[tuple[bool, str], GraphOperator] = {}
 
-    def extended(self, rows: sp.csr_array) -> "Smoother":
-        """With new articles, as `SharedUserGraph.extended` takes them."""
-        return Smoother(SharedUserGraph(self._engagements).extended(rows).engagements)
-
     def graph(self, smoothing: Smoothing) -> GraphOperator:
-        key = smoothing.damp_prolific, smoothing.normalise
+        key = damp, normalise = smoothing.damp_prolific, smoothing.normalise
         if key not in self._graphs:
-            self._graphs[key] = SharedUserGraph(self._engagements, key[0], normalise=key[1])
+            self._graphs[key] = (
+                SharedUserGraph(self.links.matrix, damp, normalise=normalise)
+                if (listed := self.links.listed(damp)) is None
+                else EdgeGraph(listed, normalise=normalise)
+            )
         return self._graphs[key]
 
     def states(

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 import numpy as np
 import polars as pl
 
+from gdmfn.data.chronology import article_times
 from gdmfn.data.dataset import Dataset
+from gdmfn.data.joining import with_test_set
 from gdmfn.errors import UserError
-from gdmfn.settings import Settings
+from gdmfn.settings import Settings, SplitKind
 
 DEFAULT_FOLDS = 4
 _MOST_GROUPS_ONE_BY_ONE = 10
@@ -20,29 +22,35 @@ _LEAST_TRAINING_SHARE = 0.2
 _LEAST_VALIDATION_SHARE = 0.04
 
 FixedFolds = Mapping[str, int] | Sequence[int | None] | np.ndarray | pl.Series
-SplitKind = Literal["kfold", "group", "fixed"]
 
 
 @dataclass(frozen=True)
 class Folds:
     """
     Attributes:
-        of_article: the fold that tests each article; negative if it has no label.
+        of_article: the fold that tests each article; negative if none does.
         trained: (folds, articles). A copy of a tested text is not trained on, in any split.
+        copies_left_out: how many articles some fold did without for that reason.
+        cutoff: under `time`, the moment from which nothing is trained on, in Unix seconds.
+        notes: what else a reader of the scores should know.
     """
 
     kind: SplitKind
     of_article: np.ndarray
     trained: np.ndarray
     names: list[str]
+    copies_left_out: int
+    cutoff: float | None = None
+    notes: tuple[str, ...] = ()
 
     def training_rows(self, fold: int) -> np.ndarray:
         return np.flatnonzero(self.trained[fold])
 
-    @property
-    def copies_left_out(self) -> int:
-        """How many articles some fold did without, for repeating one that it tests."""
-        return int((self.trained.sum(0)[self.of_article >= 0] < len(self.names) - 1).sum())
+    def among(self, articles: np.ndarray) -> "Folds":
+        """The same folds, for the part of the dataset that a mask keeps."""
+        return replace(
+            self, of_article=self.of_article[articles], trained=self.trained[:, articles]
+        )
 
 
 def make_folds(dataset: Dataset, settings: Settings, fixed: FixedFolds | None = None) -> Folds:
@@ -59,6 +67,10 @@ def make_folds(dataset: Dataset, settings: Settings, fixed: FixedFolds | None = 
         )
     if fixed is not None:
         return _checked(dataset, _fixed_folds(dataset, fixed))
+    if settings.split == "time":
+        return _checked(dataset, _time_fold(dataset, settings.folds or DEFAULT_FOLDS))
+    if dataset.test_articles and not (settings.split or settings.folds):
+        return _checked(dataset, _test_fold(dataset))
     if settings.split == "group":
         return _checked(dataset, _group_folds(dataset, settings.folds, fewest=2))
     if settings.split is None:
@@ -69,12 +81,22 @@ def make_folds(dataset: Dataset, settings: Settings, fixed: FixedFolds | None = 
     return _checked(dataset, _shuffled_folds(dataset, settings.folds or DEFAULT_FOLDS))
 
 
+def prepare_test(training: Dataset, test: Dataset, settings: Settings) -> Dataset:
+    """The two as one dataset, which is known to be fit for training."""
+    if settings.split or settings.folds:
+        raise UserError("A test dataset takes the place of a split. Leave out split and folds.")
+    both = with_test_set(training, test, settings.same_users)
+    make_folds(both, settings)
+    return both
+
+
 def validation_parts(
     dataset: Dataset, folds: Folds, fold: int, wanted: int
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Up to `wanted` cuts of a fold's rows into training and validation, like the test folds.
 
-    The validation rows of different cuts are disjoint.
+    The validation rows of different cuts are disjoint, except under `time`: there every cut holds
+    out the latest articles of each class.
     """
     rows, count = folds.training_rows(fold), max(wanted, _FEWEST_VALIDATION_PARTS)
     wordings = _codes(dataset.wordings)
@@ -84,6 +106,12 @@ def validation_parts(
         held = [rows[part == k] for k in np.unique(part)[::-1]]
         return [(rows[~np.isin(wordings[rows], wordings[one])], one) for one in held]
 
+    if folds.kind == "time":
+        times = pl.DataFrame({"time": article_times(dataset)[rows], "class": dataset.targets[rows]})
+        place = (pl.col("time").rank("ordinal") / pl.len()).over("class")
+        latest = times.select(place > 1 - 1 / _FEWEST_VALIDATION_PARTS).to_series().to_numpy()
+        if len((by_time := cuts(latest)[0])[0]):
+            return [by_time] * wanted
     if folds.kind == "group":
         by_group = [
             (training, held)
@@ -124,7 +152,10 @@ def _folds(kind: SplitKind, dataset: Dataset, of_labelled: np.ndarray, names: li
     of_article[dataset.targets >= 0] = of_labelled
     wordings = _codes(dataset.wordings)
     untested = [~np.isin(wordings, wordings[of_article == fold]) for fold in range(len(names))]
-    return Folds(kind, of_article, np.array(untested) & (of_article >= 0), names)
+    labelled = dataset.targets >= 0
+    trained = np.array(untested) & labelled
+    others = labelled & (of_article != np.arange(len(names))[:, None])
+    return Folds(kind, of_article, trained, names, int((others & ~trained).any(0).sum()))
 
 
 def _numbered(count: int) -> list[str]:
@@ -158,6 +189,30 @@ def _group_folds(dataset: Dataset, count: int | None, fewest: int) -> Folds:
     if count == len(names):
         return _folds("group", dataset, _codes(groups) - 1, names)
     return _folds("group", dataset, _deal_by_size(_codes(groups), count), _numbered(count))
+
+
+def _time_fold(dataset: Dataset, parts: int) -> Folds:
+    """One fold, which tests the latest of so many parts."""
+    times, labelled = article_times(dataset), dataset.targets >= 0
+    dated = np.sort(times[labelled & ~np.isnan(times)])
+    if 2 * len(dated) < labelled.sum() or dated[0] == dated[-1]:
+        raise UserError(
+            f"The time split needs articles from different times, and {len(dated):,} of the "
+            f"{labelled.sum():,} labelled ones have a date ({len(np.unique(dated))} distinct). Add "
+            "a 'published' column or posts with a 'time', or use another split."
+        )
+    cutoff = max(dated[len(dated) * (parts - 1) // parts], dated[dated > dated[0]][0])
+    folds = _folds("time", dataset, (times[labelled] >= cutoff) - 1, ["the latest articles"])
+    moment = datetime.fromtimestamp(cutoff, UTC)
+    notes = [f"Trained on what appeared before {moment:%Y-%m-%d %H:%M} UTC."]
+    if undated := labelled.sum() - len(dated):
+        notes.append(f"Articles neither trained on nor tested, for lack of a date: {undated:,}.")
+    return replace(folds, trained=folds.trained & (times < cutoff), cutoff=cutoff, notes=(*notes,))
+
+
+def _test_fold(dataset: Dataset) -> Folds:
+    tested = np.flatnonzero(dataset.targets >= 0) >= len(dataset) - dataset.test_articles
+    return replace(_folds("test", dataset, tested - 1, ["the test set"]), notes=dataset.notes)
 
 
 def _fixed_folds(dataset: Dataset, fixed: FixedFolds) -> Folds:

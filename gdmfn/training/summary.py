@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean, stdev
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
-from gdmfn.settings import Settings, Smoothing
+from gdmfn.settings import GraphChoice, Settings, Smoothing, SplitKind
 
 
 class Record(BaseModel):
@@ -38,12 +38,15 @@ class RunSummary(Record):
     """`scores` is by seed, then layer. Everything else that varies describes seed 0."""
 
     settings: Settings
-    split: Literal["kfold", "group", "fixed"]
+    split: SplitKind
     classes: list[str]
     views: list[str]
     left_out: dict[str, str]
+    view_keys: dict[str, str]
+    graph: GraphChoice
     connected: int
     copies_left_out: int
+    notes: list[str]
     device: str
     seconds: float
     versions: dict[str, str]
@@ -95,6 +98,7 @@ class RunSummary(Record):
             **by_layer,
             "majority_macro_f1": self.majority.macro_f1,
             "smoothing": self.smoothing and self.smoothing.model_dump(),
+            "graph": self.graph.kind,
             **self.model_dump(
                 include={"device", "split", "views", "left_out", "log_loss", "log_loss_layer0"}
             ),

@@ -4,8 +4,7 @@ import numpy as np
 import streamlit as st
 from jinja2 import Environment, FileSystemLoader
 
-from gdmfn.analysis.neighbours import shared_users, strongest_neighbours
-from gdmfn.analysis.words import counted, lead_sentence
+from gdmfn.analysis.words import counted, lead_sentence, link_phrase, linked_by
 from gdmfn.files import ASSETS
 from gdmfn.ui import charts
 from gdmfn.ui.colours import GREY, class_colours
@@ -39,7 +38,7 @@ def article_panel(shown: Shown, row: int, link: dict[str, str]) -> None:
             icon=":material/article:",
             query_params={**link, "article": article["id"]},
         )
-        sentence(lead_sentence(classes, run.beliefs.probabilities[row]))
+        sentence(lead_sentence(run, row))
         charts.show(charts.belief_by_layer(shown.layers[:, row], classes), "Belief by layer", 220)
         st.caption(
             "What-if: the bars show the paper's layers, which this run does not use."
@@ -47,17 +46,19 @@ def article_panel(shown: Shown, row: int, link: dict[str, str]) -> None:
             else "The bars are the layers' raw beliefs. The figure above is adjusted on validation."
         )
     with around:
-        neighbours, total = strongest_neighbours(run.dataset, row, _MOST_NEIGHBOURS)
+        everyone = run.links.neighbours(row)
+        neighbours, total = everyone[:_MOST_NEIGHBOURS], len(everyone)
         if not total:
-            sentence("This article shares no user with another, so the layers leave it as it is.")
+            sentence("This article is linked to no other, so the layers leave it as it is.")
             return
         st.iframe(_neighbourhood(shown, np.append(row, neighbours)), height=420, alt="Neighbours")
         some = (
             f" The {len(neighbours)} closest are drawn," if total > len(neighbours) else " They are"
         )
         st.caption(
-            f"The diamond shares users with {counted(total, 'other article')}.{some} coloured by "
-            "their own last layer. Thicker lines mean more shared users. Drag, or hover to read."
+            f"The diamond and {counted(total, 'other article')} {linked_by(run.summary.graph)}."
+            f"{some} coloured by their own last layer. Thicker lines are stronger links. Drag, or "
+            "hover to read."
         )
 
 
@@ -66,7 +67,7 @@ def _neighbourhood(shown: Shown, rows: np.ndarray) -> str:
     from pyvis.network import Network
 
     dataset, classes = shown.run.dataset, shown.run.summary.classes
-    colours, shared = class_colours(classes), shared_users(dataset, rows, rows)
+    colours, shared = class_colours(classes), shown.run.links.weights(rows)[:, rows]
     network = Network()
     # Its own template calls CDNs and writes tooltips as HTML.
     network.templateEnv = Environment(loader=FileSystemLoader(ASSETS), autoescape=True)
@@ -87,9 +88,13 @@ def _neighbourhood(shown: Shown, rows: np.ndarray) -> str:
         zip(*np.nonzero(np.triu(shared, 1)), strict=True), key=lambda p: (p[0] > 0, -shared[p])
     )
     for one, other in pairs[: len(rows) - 1 + _MOST_EDGES_BETWEEN_NEIGHBOURS]:
-        users = int(shared[one, other])
+        weight = float(shared[one, other])
         colour = {"color": GREY, "opacity": 0.25 if one else 0.8}
         network.add_edge(
-            int(one), int(other), value=users, title=counted(users, "shared user"), color=colour
+            int(one),
+            int(other),
+            value=weight,
+            title=link_phrase(shown.run.summary.graph, weight),
+            color=colour,
         )
     return network.generate_html()

@@ -48,7 +48,7 @@ def class_balance(labels: dict[str, int]) -> go.Figure:
 def confusion_matrix(summary: RunSummary) -> go.Figure:
     counts, names = np.array(summary.confusion), _plain(summary.classes)
     heatmap = go.Heatmap(
-        z=counts / counts.sum(axis=1, keepdims=True),
+        z=counts / counts.sum(axis=1, keepdims=True).clip(1),
         x=names,
         y=names,
         text=counts,

@@ -18,7 +18,7 @@ def overview(entry: Entry) -> None:
     with numbers:
         for column, table in zip(st.columns(3), ("articles", "posts", "users"), strict=True):
             column.metric(table.capitalize(), f"{details[table]:,}")
-        sentence(connection_sentence(entry))
+        sentence(_connection_sentence(entry))
         if unlabelled := details["articles"] - sum(details["labels"].values()):
             sentence(f"Without a label: {counted(unlabelled, 'article')}.", "note")
         for note in details["notes"]:
@@ -29,18 +29,18 @@ def overview(entry: Entry) -> None:
             charts.show(charts.class_balance(labels), "Articles in each class", height)
 
 
-def connection_sentence(entry: Entry) -> str:
+def _connection_sentence(entry: Entry) -> str:
     details = entry.details
     if not details["users"]:
         return (
-            "The graph has no edges, because this dataset names no users. To link articles that "
-            "the same people shared, import it with a table of posts."
+            "This dataset names no users, so its graph will link articles with similar text. To "
+            "link those that the same people shared, import it with a table of posts."
         )
     if not details["connected"]:
-        return "The graph has no edges, because no user posted about more than one article."
+        return "No user posted about two articles, so the graph will link those with similar text."
     return (
-        f"The graph connects {details['connected']:,} of the {details['articles']:,} articles "
-        f"({details['connected'] / details['articles']:.0%}): each shares a user with another."
+        f"Shared users connect {details['connected']:,} of the {details['articles']:,} articles "
+        f"({details['connected'] / details['articles']:.0%}) in the graph."
     )
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from gdmfn.jobs.job import Job, Status
 from gdmfn.jobs.runner import jobs, submit
-from gdmfn.jobs.tasks import Task
+from gdmfn.jobs.tasks import Task, TrainTask
 from gdmfn.progress import duration
 from gdmfn.ui import charts
 from gdmfn.ui.server import is_read_only
@@ -41,6 +41,9 @@ def follow(
         elif makes and status.result and job.id in _watched():
             _watched().remove(job.id)
             select(makes, status.result)
+            if isinstance(job.task, TrainTask) and job.task.test:
+                select("dataset", workspace.find("run", status.result).details["dataset"])
+                st.rerun()
         elif not status.result and age == 0 and not status.dismissed:
             _ending(status)
             st.button("Dismiss", key=f"dismiss-{job.id}", on_click=job.dismiss, type="tertiary")

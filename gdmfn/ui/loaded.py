@@ -5,6 +5,7 @@ import streamlit as st
 from gdmfn.arrays import load_if_whole
 from gdmfn.data.dataset import Dataset
 from gdmfn.graph.layout import Layout
+from gdmfn.settings import GraphChoice
 from gdmfn.tetrathlon.reading import Answers
 from gdmfn.training.run import Run
 from gdmfn.workspace import store
@@ -25,8 +26,8 @@ def run_of(entry: Entry, dataset: Entry) -> Run:
     return store.load_run(entry, dataset_of(dataset))
 
 
-def layout_of(workspace: Workspace, dataset: Entry) -> Layout | None:
-    arrays = load_if_whole(store.layout_path(workspace, dataset))
+def layout_of(workspace: Workspace, dataset: Entry, graph: GraphChoice) -> Layout | None:
+    arrays = load_if_whole(store.layout_path(workspace, dataset, graph))
     return Layout(**arrays) if arrays else None
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import streamlit as st
 
 from gdmfn.analysis.pushes import Pushes, pushes, users_between
-from gdmfn.analysis.words import counted, lead_sentence
+from gdmfn.analysis.words import counted, lead_sentence, link_phrase, linked_by
 from gdmfn.training.run import Run
 from gdmfn.training.smoothing import Smoother
 from gdmfn.ui import charts
 from gdmfn.ui.graph_view import Shown
-from gdmfn.ui.loaded import dataset_of, once_per_entry
+from gdmfn.ui.loaded import once_per_entry
 from gdmfn.ui.widgets import sentence
 from gdmfn.workspace.catalog import Entry
 
@@ -17,25 +17,25 @@ _MOST_NEIGHBOURS = 9
 _MOST_USERS_NAMED = 5
 
 
-def push_view(run: Run, dataset: Entry, row: int) -> None:
-    classes, connected = run.summary.classes, run.dataset.connected[row]
+def push_view(run: Run, entry: Entry, row: int) -> None:
+    classes, connected = run.summary.classes, run.links.connected[row]
     fold = run.beliefs.fold[row]
     folds = run.summary.folds if fold < 0 else [run.summary.folds[fold]]
     what_if = bool(connected) and not any(one.smoothing.layers for one in folds)
-    sentence(lead_sentence(classes, run.beliefs.probabilities[row]))
+    sentence(lead_sentence(run, row))
     if what_if:
         st.info(
             "This article was judged alone, with no mean-field layers. "
             "What follows is a what-if: how the paper's five layers would have moved it."
         )
-    found = pushes(run, _smoother(dataset), row, what_if)
+    found = pushes(run, _smoother(entry, run), row, what_if)
     left, right = st.columns([2, 3], gap="large")
     with left:
         beliefs = Shown(run, what_if).layers[:, row]
         charts.show(charts.belief_by_layer(beliefs, classes), "Belief by layer", 260)
     with right:
         if not connected:
-            sentence("It shares no user with another article, so no neighbour pushed it.")
+            sentence("It is linked to no other article, so no neighbour pushed it.")
             return
         sentence(
             f"Its {counted(found.pushers, 'neighbour')} moved the log-odds of "
@@ -43,7 +43,11 @@ def push_view(run: Run, dataset: Entry, row: int) -> None:
             f"{found.before:+.2f} to {found.after:+.2f}."
         )
         _table(run, row, found)
-        sentence("The pushes add up to that change, which is taken before calibration.", "note")
+        sentence(
+            f"Neighbours {linked_by(run.summary.graph)}. Their pushes add up to that change, which "
+            "is taken before calibration.",
+            "note",
+        )
 
 
 def _table(run: Run, row: int, found: Pushes) -> None:
@@ -52,18 +56,22 @@ def _table(run: Run, row: int, found: Pushes) -> None:
     def pushed(amount: float) -> dict[str, object]:
         return {"Push": amount, "Towards": classes[found.winner if amount > 0 else found.runner_up]}
 
-    strongest, rows = found.strongest(_MOST_NEIGHBOURS).tolist(), []
-    for other in strongest:
+    def link(other: int) -> str:
+        if run.summary.graph.kind != "users":
+            return link_phrase(run.summary.graph, run.links.weights(np.array([row]))[0, other])
         users = users_between(dataset, row, other)
         more = f" and {len(users) - _MOST_USERS_NAMED:,} more" * (len(users) > _MOST_USERS_NAMED)
-        rows.append(
-            pushed(found.by_article[other])
-            | {"Neighbour": (dataset.texts[other] or "")[:200]}
-            | {"Shared users": ", ".join(users[:_MOST_USERS_NAMED]) + more}
-        )
+        return ", ".join(users[:_MOST_USERS_NAMED]) + more
+
+    strongest = found.strongest(_MOST_NEIGHBOURS).tolist()
+    rows = [
+        pushed(found.by_article[other])
+        | {"Neighbour": (dataset.texts[other] or "")[:200], "Linked by": link(other)}
+        for other in strongest
+    ]
     if rest := found.pushers - len(strongest):
         total = np.delete(found.by_article, strongest).sum()
-        rows.append(pushed(total) | {"Neighbour": f"The other {rest:,}", "Shared users": ""})
+        rows.append(pushed(total) | {"Neighbour": f"The other {rest:,}", "Linked by": ""})
     columns = {
         "Push": st.column_config.NumberColumn(format="%+.3f"),
         "Neighbour": st.column_config.TextColumn(width=280),
@@ -72,5 +80,5 @@ def _table(run: Run, row: int, found: Pushes) -> None:
 
 
 @once_per_entry
-def _smoother(dataset: Entry) -> Smoother:
-    return Smoother(dataset_of(dataset).engagements)
+def _smoother(entry: Entry, _run: Run) -> Smoother:
+    return Smoother(_run.links)

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gdmfn.devices import choose_device
 from gdmfn.jobs.runner import submit
 from gdmfn.jobs.tasks import LayoutTask, TrainTask
-from gdmfn.settings import PRESET_VIEWS, Preset, Settings
+from gdmfn.settings import PRESET_VIEWS, GraphChoice, Preset, Settings
 from gdmfn.ui.job_panel import start
 from gdmfn.ui.loaded import layout_of
 from gdmfn.views.registry import VIEWS
@@ -16,7 +16,9 @@ from gdmfn.workspace.catalog import Entry, Workspace
 
 _PRESET_NAMES: dict[Preset, str] = {
     "auto": "auto: adapts to your data (recommended)",
-    "dmfn": "dmfn: the paper's recipe",
+    "dmfn": "dmfn: the first paper's four views",
+    "gdmfn": "gdmfn: with user graphs and Tetrathlon (slow without a GPU)",
+    "robert": "robert: BERT over title and sentences (slow without a GPU)",
 }
 _DEVICE_NAMES = {"cuda": "the NVIDIA GPU", "mps": "the Apple GPU", "cpu": "the processor"}
 
@@ -25,7 +27,16 @@ def train_form(workspace: Workspace, dataset: Entry, beside_menu: DeltaGenerator
     preset = beside_menu.selectbox("Preset", _PRESET_NAMES, format_func=_PRESET_NAMES.__getitem__)
     with st.expander("More settings"):
         suggested = f"{dataset.name}-{preset}"
-        name = st.text_input("Name of the run", placeholder=suggested).strip()
+        naming, testing = st.columns(2)
+        name = naming.text_input("Name of the run", placeholder=suggested).strip()
+        others = {one.id: one.name for one in workspace.entries("dataset") if one.id != dataset.id}
+        test = testing.selectbox(
+            "Test on another dataset",
+            others,
+            None,
+            others.__getitem__,
+            placeholder="No: split this one",
+        )
         values = _settings(preset)
     settings = Settings.of(**values)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -33,9 +44,13 @@ def train_form(workspace: Workspace, dataset: Entry, beside_menu: DeltaGenerator
         device = choose_device(settings.device)
         st.caption(f"Will train on {_DEVICE_NAMES[device.partition(':')[0]]} (`{device}`).")
     if pressed:
-        task = TrainTask(dataset=dataset.id, settings=settings, name=name or suggested, rename=True)
-        start(workspace, task)
-        if layout_of(workspace, dataset) is None:
+        name = name or suggested
+        start(
+            workspace,
+            TrainTask(dataset=dataset.id, test=test, settings=settings, name=name, rename=True),
+        )
+        # The likeliest layout is made meanwhile, so that the Graph page opens at once.
+        if dataset.details["connected"] and not layout_of(workspace, dataset, GraphChoice()):
             submit(workspace, LayoutTask(dataset=dataset.id))
 
 

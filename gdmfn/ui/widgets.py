@@ -94,11 +94,11 @@ def invented_badge(dataset: Entry) -> None:
 
 
 def remove_button(workspace: Workspace, entry: Entry) -> None:
-    runs = workspace.runs_of(entry) if entry.kind == "dataset" else []
+    others = workspace.dependants(entry)
     with st.popover(f"Remove this {entry.kind}"):
-        also = f", and its runs ({', '.join(run.name for run in runs)})" if runs else ""
+        also = f", and what needs it ({', '.join(one.name for one in others)})," if others else ""
         st.text(f"This deletes '{entry.name}'{also} for good.")
         if st.button("Remove", key=f"remove-{entry.id}"):
-            remove(workspace, entry, with_runs=bool(runs))
+            remove(workspace, entry, with_runs=bool(others))
             st.query_params.clear()
             st.rerun()

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 import scipy.sparse as sp
@@ -24,10 +24,16 @@ class Unsupported(UserError):
 
 @dataclass(frozen=True)
 class Features:
-    """`values` is (articles, width), dense or sparse. `present` is which articles have it."""
+    """`values` is (articles, width), dense or sparse. `present` is which articles have it.
+
+    Where an article has any number of parts, such as sentences or users, `items` has a row for
+    each part, and `owners` is articles × items.
+    """
 
     values: np.ndarray | sp.csr_array
     present: np.ndarray
+    items: np.ndarray | None = None
+    owners: sp.csr_array | None = None
 
     @classmethod
     def of_sparse(cls, values: sp.sparray) -> "Features":
@@ -43,7 +49,8 @@ class View(ABC):
 
     Raise `version` when the features change, so that cached ones are not used. `depends_on` names
     the settings that change them. `cost` is roughly its seconds on PHEME, for the progress bar.
-    `cache` is the dataset's folder for anything slow that the view saves as it goes.
+    `items` says what its features' items are, if they have any. `cache` is the dataset's folder for
+    anything slow that the view saves as it goes.
     """
 
     name: ClassVar[str]
@@ -51,11 +58,12 @@ class View(ABC):
     version: ClassVar[int] = 1
     depends_on: ClassVar[tuple[str, ...]] = ()
     cost: ClassVar[float] = 0.4
+    items: ClassVar[Literal["users", "sentences"]]
 
     settings: Settings
     cache: Path | None = None
 
-    def cache_key(self) -> str:
+    def cache_key(self, dataset: Dataset) -> str:
         return self.settings.model_dump_json(include=set(self.depends_on))
 
     @abstractmethod
@@ -82,22 +90,30 @@ class DenseView(View):
     def fit(self, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
         state = self.learn(dataset, progress)
         measured = self.measure(state, dataset, progress)
-        known = np.ma.masked_invalid(measured)
-        if not known.count():
+        if np.isnan(measured).all():
             raise Unsupported(self.lacking)
-        deviation = known.std(axis=0).filled(0)
-        state["mean"] = known.mean(axis=0).filled(0)
-        state["scale"] = np.where(deviation > 1e-6, 1 / deviation.clip(1e-6), 0)
-        return state, _standardise(state, measured)
+        state["scaling"] = learn_scaling(measured)
+        return state, _features(state, measured)
 
     def apply(self, state: Arrays, dataset: Dataset, progress: Progress) -> Features:
-        return _standardise(state, self.measure(state, dataset, progress))
+        return _features(state, self.measure(state, dataset, progress))
 
 
-def _standardise(state: Arrays, measured: np.ndarray) -> Features:
+def _features(state: Arrays, measured: np.ndarray) -> Features:
+    return Features(standardised(state["scaling"], measured), ~np.isnan(measured).all(axis=1))
+
+
+def learn_scaling(measured: np.ndarray) -> np.ndarray:
+    """Two rows: each column's mean, and one over its deviation. NaN is left out of both."""
+    known = np.ma.masked_invalid(measured)
+    deviation = known.std(axis=0).filled(0)
+    scale = np.where(deviation > 1e-6, 1 / deviation.clip(1e-6), 0)
+    return np.stack([known.mean(axis=0).filled(0), scale]).astype(np.float32)
+
+
+def standardised(scaling: np.ndarray, measured: np.ndarray) -> np.ndarray:
     # Clipped, so that one outlier in a nearly constant column cannot decide a prediction.
-    values = np.nan_to_num((measured - state["mean"]) * state["scale"]).clip(-5, 5)
-    return Features(values.astype(np.float32), ~np.isnan(measured).all(axis=1))
+    return np.nan_to_num((measured - scaling[0]) * scaling[1]).clip(-5, 5).astype(np.float32)
 
 
 def row_means(weights: sp.csr_array, vectors: np.ndarray) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Computing a run's views, or finding them in the cache."""
 
 import hashlib
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,58 +24,80 @@ class Extraction:
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def extract(
-    dataset: Dataset, settings: Settings, cache: Path | None, progress: Progress
-) -> Extraction:
+class Extractor:
     """A view asked for by name must work; a preset does without those that cannot.
 
-    `cache` is a folder for this dataset alone.
+    `cache` is the folder of the dataset, or of one that it is a part of. `keys` has, for each
+    view, a text that changes whenever the same articles would get other features.
     """
-    views = _views(settings, cache)
-    unlabelled, found = dataset.without_labels(), Extraction()
-    for view, part in zip(views, progress.split([*map(_cost, views)]), strict=True):
-        part.report(f"Computing the {view.name} view")
+
+    def __init__(self, dataset: Dataset, settings: Settings, cache: Path | None = None) -> None:
+        self._dataset, self._named = dataset.without_labels(), bool(settings.views)
+        self._left_out: dict[str, str] = {}
+        self._files: dict[View, Path | None] = {}
+        self.keys: dict[str, str] = {}
+        for name in settings.views or PRESET_VIEWS[settings.preset]:
+            view = view_named(name, settings, cache)
+            with self._trying(view):
+                self.keys[name] = f"v{view.version}-{_digest(view.cache_key(self._dataset))}"
+                file = cache and f"{name}-{self.keys[name]}-{dataset.fingerprint[:12]}.safetensors"
+                self._files[view] = cache and cache / str(file)
+
+    @property
+    def costs(self) -> list[float]:
+        """Roughly how long each view will take, in the units of `View.cost`."""
+        return [0.01 if file and file.exists() else view.cost for view, file in self._files.items()]
+
+    def extract(self, progress: Progress) -> Extraction:
+        found = Extraction(left_out=self._left_out)
+        for view, part in zip(self._files, progress.split(self.costs or [1]), strict=False):
+            part.report(f"Computing the {view.name} view")
+            with self._trying(view):
+                found.states[view.name], found.features[view.name] = self._fit(view, part)
+        if not found.features:
+            reasons = "; ".join(dict.fromkeys(found.left_out.values()))
+            raise UserError(f"There is nothing to learn from: {reasons}.")
+        return found
+
+    @contextmanager
+    def _trying(self, view: View) -> Iterator[None]:
         try:
-            found.states[view.name], found.features[view.name] = _fit(view, unlabelled, part)
+            yield
         except Unsupported as reason:
-            if settings.views:
+            if self._named:
                 raise UserError(
                     f"The {view.name} view cannot be used: {reason}. Training works without it."
                 ) from reason
-            found.left_out[view.name] = str(reason)
-    if not found.features:
-        reasons = "; ".join(dict.fromkeys(found.left_out.values()))
-        raise UserError(f"There is nothing to learn from: {reasons}. Add more text or posts.")
-    return found
+            self._left_out[view.name] = str(reason)
+
+    def _fit(self, view: View, progress: Progress) -> tuple[Arrays, Features]:
+        path = self._files[view]
+        if path and (stored := load_if_whole(path)):
+            return under("state", stored), Features(**under("features", stored))
+        state, features = view.fit(self._dataset, progress)
+        if path:
+            parts = {name: part for name, part in vars(features).items() if part is not None}
+            save_arrays(prefixed("state", state) | prefixed("features", parts), path)
+        return state, features
 
 
-def extraction_cost(settings: Settings, cache: Path | None) -> float:
-    """Roughly how long `extract` will take, in the units of `View.cost`."""
-    return sum(map(_cost, _views(settings, cache)))
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _views(settings: Settings, cache: Path | None) -> list[View]:
-    names = settings.views or PRESET_VIEWS[settings.preset]
-    return [view_named(name, settings, cache) for name in names]
-
-
-def _cache_file(view: View) -> Path | None:
-    key = hashlib.sha256(view.cache_key().encode()).hexdigest()[:12]
-    return view.cache and view.cache / f"{view.name}-v{view.version}-{key}.safetensors"
-
-
-def _cost(view: View) -> float:
-    with suppress(Unsupported):
-        if (path := _cache_file(view)) is None or not path.exists():
-            return view.cost
-    return 0.01
-
-
-def _fit(view: View, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
-    if (path := _cache_file(view)) is None:
-        return view.fit(dataset, progress)
-    if stored := load_if_whole(path):
-        return under("state", stored), Features(**under("features", stored))
-    state, features = view.fit(dataset, progress)
-    save_arrays(prefixed("state", state) | prefixed("features", vars(features)), path)
-    return state, features
+def apply_views(
+    states: Mapping[str, Arrays],
+    dataset: Dataset,
+    settings: Settings,
+    cache: Path | None,
+    progress: Progress,
+) -> dict[str, Features]:
+    """The features of other articles than those that gave `states`."""
+    views = [view_named(name, settings, cache) for name in states]
+    features, unlabelled = {}, dataset.without_labels()
+    for view, part in zip(views, progress.split([view.cost for view in views]), strict=True):
+        try:
+            features[view.name] = view.apply(states[view.name], unlabelled, part)
+        except Unsupported as reason:
+            raise UserError(f"This run needs its {view.name} view: {reason}.") from reason
+    return features

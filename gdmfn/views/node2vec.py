@@ -1,4 +1,4 @@
-"""The paper's node2vec view (Grover and Leskovec 2016), with `p = q = 1`."""
+"""The paper's node2vec view (Grover and Leskovec 2016)."""
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,7 @@ class Node2vec(DenseView):
     name = "node2vec"
     summary = "Where the article's users sit in the graph of users"
     lacking = "no article has two users"
+    depends_on = ("walk_p", "walk_q")
     cost = 10
 
     def learn(self, dataset: Dataset, progress: Progress) -> Arrays:
@@ -34,7 +35,8 @@ class Node2vec(DenseView):
         examples = np.unique(kinds, return_index=True)[1]
         repeats = np.clip(_MOST_WALKS // len(examples), 1, _WALKS_A_KIND)
         rng = np.random.default_rng(0)
-        walks = walk(engagements, rng.permutation(examples.repeat(repeats)), _WALK_LENGTH, rng)
+        starts, settings = rng.permutation(examples.repeat(repeats)), self.settings
+        walks = walk(engagements, starts, _WALK_LENGTH, rng, settings.walk_p, settings.walk_q)
         tokens, vectors = train_vectors(
             kinds[walks].tolist(), progress, epochs=1, sg=1, min_count=1, vector_size=128, window=5
         )

@@ -4,11 +4,11 @@ import numpy as np
 
 from gdmfn.arrays import Arrays
 from gdmfn.data.dataset import URL, Dataset
-from gdmfn.devices import choose_device
-from gdmfn.language.encoder import embed
-from gdmfn.language.pretrained import ModelUnavailable
+from gdmfn.language.identify import ENGLISH, main_language
+from gdmfn.language.pretrained import SMALL_ENGLISH, SMALL_MULTILINGUAL
 from gdmfn.progress import Progress
-from gdmfn.views.base import DenseView, Unsupported
+from gdmfn.views.base import DenseView
+from gdmfn.views.encoding import encoded
 
 
 class Sentence(DenseView):
@@ -18,11 +18,12 @@ class Sentence(DenseView):
     depends_on = ("encoder",)
     cost = 12
 
+    def learn(self, dataset: Dataset, progress: Progress) -> Arrays:
+        english = main_language(dataset.texts) == ENGLISH
+        suited = SMALL_ENGLISH if english else SMALL_MULTILINGUAL
+        return {"model": [self.settings.encoder or suited]}
+
     def measure(self, state: Arrays, dataset: Dataset, progress: Progress) -> np.ndarray:
         texts = dataset.texts.str.replace_all(URL, " ").str.strip_chars().fill_null("")
-        try:
-            device = choose_device(self.settings.device)
-            vectors = embed(texts.to_list(), self.settings.encoder, device, progress)
-        except ModelUnavailable as error:
-            raise Unsupported(str(error)) from error
+        vectors = encoded(self, "encoder", state, texts.to_list(), progress)
         return np.where((texts != "").to_numpy()[:, None], vectors, np.nan)

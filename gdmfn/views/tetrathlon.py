@@ -9,10 +9,14 @@ import polars as pl
 from gdmfn.arrays import Arrays
 from gdmfn.data.dataset import Dataset
 from gdmfn.language.content_cache import encode_cached
+from gdmfn.language.identify import ENGLISH, main_language
 from gdmfn.language.pretrained import ModelUnavailable
 from gdmfn.progress import Progress
-from gdmfn.tetrathlon.folders import fingerprint, model_folders, own_models
+from gdmfn.tetrathlon.folders import description, fingerprint, model_folders, own_models
 from gdmfn.views.base import DenseView, Unsupported, View
+
+# By language: the folder of its single-task classifiers, and the flags that train them.
+_CLASSIFIERS = {ENGLISH: ("single", "--single"), "zh": ("chinese", "--recipe chinese")}
 
 
 class _TetrathlonView(DenseView):
@@ -22,28 +26,29 @@ class _TetrathlonView(DenseView):
     def texts(self, dataset: Dataset) -> list[list[str]]:
         """What to read for each article."""
 
-    @property
-    def folder(self) -> str | Path | None:
-        if self.single_task:
-            return self.settings.single_task or own_models() / "single"
-        return self.settings.tetrathlon
+    def folder(self, language: str) -> str | Path | None:
+        if not self.single_task:
+            return self.settings.tetrathlon
+        return self.settings.single_task or own_models() / _CLASSIFIERS[language][0]
 
-    def cache_key(self) -> str:
-        return super().cache_key() + self._weights()
+    def cache_key(self, dataset: Dataset) -> str:
+        return super().cache_key(dataset) + self._weights(main_language(dataset.texts))
 
     def learn(self, dataset: Dataset, progress: Progress) -> Arrays:
         if not any(self.texts(dataset)):
             raise Unsupported(self.lacking)
-        return {"weights": [self._weights()]}
+        language = main_language(dataset.texts)
+        return {"language": [language], "weights": [self._weights(language)]}
 
     def measure(self, state: Arrays, dataset: Dataset, progress: Progress) -> np.ndarray:
         from gdmfn.tetrathlon.reader import open_reader
 
-        if state["weights"] != [self._weights()]:
+        (language,) = state["language"]
+        if state["weights"] != [self._weights(language)]:
             raise Unsupported(
                 "its model has been replaced since the training. Train the run again."
             )
-        reader, bags = open_reader(self.folder, self.settings.device), self.texts(dataset)
+        reader, bags = open_reader(self.folder(language), self.settings.device), self.texts(dataset)
         width = sum(network.feature_width for network in reader.networks.values())
         measured = np.full((len(bags), width), np.nan, np.float32)
         if rows := [row for row, bag in enumerate(bags) if bag]:
@@ -51,16 +56,22 @@ class _TetrathlonView(DenseView):
             measured[rows] = encode_cached(wanted, reader.features, model, self.cache, progress)
         return measured
 
-    def _weights(self) -> str:
+    def _weights(self, language: str) -> str:
+        foreign = Unsupported(f"its model does not know the articles' language ({language})")
+        if language not in _CLASSIFIERS:
+            raise foreign
+        folder = self.folder(language)
         try:
-            single_task = len(set(model_folders(self.folder).values())) > 1
+            described = description(next(iter(model_folders(folder).values())))
         except ModelUnavailable as error:
-            advice = "train --single'" if self.single_task else "train'"
-            raise Unsupported(str(error).replace("train'", advice)) from error
-        if single_task != self.single_task:
-            wanted = "the four single-task classifiers" if self.single_task else "Tetrathlon"
-            raise Unsupported(f"{self.folder} does not hold {wanted}")
-        return fingerprint(self.folder)
+            flags = f" {_CLASSIFIERS[language][1]}" if self.single_task else ""
+            raise Unsupported(str(error).replace("train'", f"train{flags}'")) from error
+        if bool(described["task"]) != self.single_task:
+            wanted = "single-task classifiers" if self.single_task else "Tetrathlon"
+            raise Unsupported(f"{folder} does not hold {wanted}")
+        if described["recipe"].get("language", ENGLISH) != language:
+            raise foreign
+        return fingerprint(folder)
 
 
 class ArticleMulti(_TetrathlonView):
@@ -89,7 +100,7 @@ class PostMulti(_TetrathlonView):
 
 class ArticleSingle(ArticleMulti):
     name = "article-single"
-    summary = "Four single-task classifiers' reading of the article (train them first)"
+    summary = "Single-task classifiers' reading of the article (train them first)"
     single_task = True
 
 

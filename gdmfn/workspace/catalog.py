@@ -81,6 +81,12 @@ class Workspace:
     def runs_of(self, dataset: Entry) -> list[Entry]:
         return [run for run in self.entries("run") if run.details["dataset"] == dataset.id]
 
+    def dependants(self, entry: Entry) -> list[Entry]:
+        """What must go when a dataset does: its runs, and the datasets that hold a copy of it."""
+        copies = [one for one in self.entries("dataset") if entry.id in one.details["made_from"]]
+        found = self.runs_of(entry) + [e for one in copies for e in (*self.dependants(one), one)]
+        return list({one.id: one for one in found}.values())
+
     def check_name(self, kind: Kind, name: str) -> None:
         printable = all(unicodedata.category(letter) not in ("Cc", "Cs") for letter in name)
         if not 0 < len(name.strip()) <= _LONGEST_NAME or not printable:
@@ -132,14 +138,16 @@ class Workspace:
     def remove(self, entry: Entry, with_runs: bool = False) -> None:
         """Delete a run, or a dataset and what was cached from it."""
         with self.lock(), self.staging() as bin_folder:
-            runs = self.runs_of(entry) if entry.kind == "dataset" else []
+            going = [*self.dependants(entry), entry]
+            runs = [one for one in going[:-1] if one.kind == "run"]
             if runs and not with_runs:
                 raise UserError(
                     f"These runs need the dataset '{entry.name}': "
                     f"{', '.join(run.name for run in runs)}. Remove them first, or add --with-runs."
                 )
-            for one in (*runs, entry):
+            for one in going:
                 one.folder.rename(bin_folder / one.id)
             in_use = {dataset.details["fingerprint"] for dataset in self.entries("dataset")}
-            if entry.kind == "dataset" and entry.details["fingerprint"] not in in_use:
-                shutil.rmtree(self.cache(entry.details["fingerprint"]), ignore_errors=True)
+            for one in going:
+                if one.kind == "dataset" and one.details["fingerprint"] not in in_use:
+                    shutil.rmtree(self.cache(one.details["fingerprint"]), ignore_errors=True)

@@ -1,6 +1,6 @@
 """Datasets, runs and what is cached from them as files: Parquet, safetensors and JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,8 +10,11 @@ from safetensors import SafetensorError
 from gdmfn.arrays import Arrays, load_arrays, prefixed, save_arrays, under
 from gdmfn.data.dataset import Dataset
 from gdmfn.errors import UserError
+from gdmfn.graph.links import Links
+from gdmfn.settings import GraphChoice, Settings
 from gdmfn.tetrathlon.folders import fingerprint
 from gdmfn.training.run import Beliefs, Run
+from gdmfn.training.splits import prepare_test
 from gdmfn.training.summary import RunSummary
 from gdmfn.workspace.catalog import Entry, Workspace
 
@@ -19,7 +22,14 @@ _TABLES = ("articles", "posts", "users")
 _RUN_ARRAYS = ("paper_layers", "fold_logits", "trained")
 
 
-def save_dataset(workspace: Workspace, dataset: Dataset, name: str, rename: bool = False) -> Entry:
+def save_dataset(
+    workspace: Workspace,
+    dataset: Dataset,
+    name: str,
+    rename: bool = False,
+    made_from: Sequence[str] = (),
+) -> Entry:
+    """`made_from` is the ids of the datasets whose removal must take this one too."""
     details = {table: getattr(dataset, table).height for table in _TABLES} | {
         "labels": dataset.labels,
         "connected": int(dataset.connected.sum()),
@@ -27,6 +37,8 @@ def save_dataset(workspace: Workspace, dataset: Dataset, name: str, rename: bool
         "platform": dataset.platform,
         "invented": dataset.invented,
         "numbered": dataset.numbered,
+        "test_articles": dataset.test_articles,
+        "made_from": made_from,
         "fingerprint": dataset.fingerprint,
     }
     with workspace.staging() as folder:
@@ -41,10 +53,32 @@ def load_dataset(entry: Entry) -> Dataset:
         articles, posts, users = (
             pl.read_parquet(entry.folder / f"{table}.parquet", glob=False) for table in _TABLES
         )
-    notes = tuple(details["notes"])
-    return Dataset(
-        articles, posts, users, details["platform"], notes, details["invented"], details["numbered"]
-    )
+    facts = {fact: details[fact] for fact in ("platform", "invented", "numbered", "test_articles")}
+    return Dataset(articles, posts, users, notes=tuple(details["notes"]), **facts)
+
+
+def stored_copy(workspace: Workspace, dataset: Dataset) -> Entry | None:
+    for entry in workspace.entries("dataset"):
+        alike = all(
+            entry.details[fact] == getattr(dataset, fact)
+            for fact in ("fingerprint", "test_articles")
+        )
+        if alike and load_dataset(entry).articles.equals(dataset.articles):
+            return entry
+    return None
+
+
+def dataset_to_train(
+    workspace: Workspace, dataset: str, test: str | None, settings: Settings
+) -> Entry:
+    """The dataset of that name or id; with a `test` one, the two stored together as a third."""
+    training = workspace.find("dataset", dataset)
+    if test is None:
+        return training
+    tested = workspace.find("dataset", test)
+    both = prepare_test(load_dataset(training), load_dataset(tested), settings)
+    name, parts = f"{training.name[:40]} + {tested.name[:40]}", [training.id, tested.id]
+    return stored_copy(workspace, both) or save_dataset(workspace, both, name, True, parts)
 
 
 def save_run(
@@ -52,6 +86,8 @@ def save_run(
 ) -> Entry:
     beliefs = prefixed("held_out", vars(run.beliefs))
     beliefs |= {name: getattr(run, name) for name in _RUN_ARRAYS}
+    if run.links.choice.kind == "text":
+        beliefs["similarities"] = run.links.matrix
     details = {
         "dataset": dataset.id,
         "macro_f1": run.macro_f1,
@@ -72,18 +108,23 @@ def load_run(entry: Entry, dataset: Dataset) -> Run:
         with _opening(entry):
             return load_arrays(entry.folder / f"{name}.safetensors")
 
-    arrays = load("beliefs")
+    arrays, summary = load("beliefs"), load_summary(entry)
+    by_text = summary.graph.kind == "text"
     return Run(
-        load_summary(entry),
+        summary,
         dataset,
+        Links(summary.graph, arrays["similarities"])
+        if by_text
+        else Links.of(dataset, summary.graph),
         Beliefs(**under("held_out", arrays)),
         **{name: arrays[name] for name in _RUN_ARRAYS},
         load_model=lambda: load("model"),
     )
 
 
-def layout_path(workspace: Workspace, dataset: Entry) -> Path:
-    return workspace.cache(dataset.details["fingerprint"]) / "layout-v1.safetensors"
+def layout_path(workspace: Workspace, dataset: Entry, graph: GraphChoice) -> Path:
+    name = f"layout-v1-{graph.kind}-{graph.min_shared_users}.safetensors"
+    return workspace.cache(dataset.details["fingerprint"]) / name
 
 
 def answers_path(workspace: Workspace, dataset: Entry) -> Path:

@@ -5,12 +5,18 @@ from scipy.spatial import KDTree
 
 from gdmfn.data.assemble import assemble
 from gdmfn.graph.layout import lay_out
+from gdmfn.graph.links import Links
+from gdmfn.settings import GraphChoice
 from gdmfn.progress import SILENT
 
 
+def positions_of(dataset):
+    return lay_out(dataset, Links.of(dataset, GraphChoice()), SILENT).positions
+
+
 def test_the_layout_is_fixed_and_keeps_communities_together(demo):
-    positions = lay_out(demo, SILENT).positions
-    assert np.array_equal(positions, lay_out(demo.without_labels(), SILENT).positions)
+    positions = positions_of(demo)
+    assert np.array_equal(positions, positions_of(demo.without_labels()))
     distances, nearest = KDTree(positions).query(positions, 2)
     towns = demo.articles["group"].to_numpy()
     assert (towns == towns[nearest[:, 1]]).mean() > 0.9
@@ -23,6 +29,6 @@ def test_the_layout_is_fixed_and_keeps_communities_together(demo):
 def test_every_article_has_a_place_of_its_own_in_any_graph(size, users):
     ids = [str(number) for number in range(size)]
     posts = pl.DataFrame({"article_id": ids[: len(users)], "user_id": users})
-    positions = lay_out(assemble(pl.DataFrame({"id": ids, "text": ids}), posts), SILENT).positions
+    positions = positions_of(assemble(pl.DataFrame({"id": ids, "text": ids}), posts))
     assert len(np.unique(positions, axis=0)) == size
     assert np.abs(positions).max() <= 1

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 import gdmfn
 from gdmfn import UserError
+from gdmfn.language.sentences import sentences
 from gdmfn.tetrathlon.evidence import evidence
 from gdmfn.tetrathlon.folders import SHIPPED
 from gdmfn.tetrathlon.network import WINDOW_TOKENS
-from gdmfn.tetrathlon.passages import passages, sentences
+from gdmfn.tetrathlon.passages import passages
 from gdmfn.tetrathlon.questions import TASKS, prepare
 from gdmfn.tetrathlon.reader import open_reader
 from gdmfn.tetrathlon.recipes import RECIPES, Recipe

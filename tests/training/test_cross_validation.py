@@ -18,6 +18,8 @@ CLAMPED = {"rule": "anchored", "coupling": 2, "layers": 3, "normalise": "row", "
 RECIPES = {
     "auto": QUICK,
     "clamped": QUICK | CLAMPED,
+    "text graph": QUICK | CLAMPED | {"graph": "text", "views": "words"},
+    "gnn": {"preset": "dmfn", "views": "tfidf,gnn", "epochs": 3, "split": "kfold"},
     "dmfn": {"preset": "dmfn", "epochs": 3, "split": "kfold"},
 }
 

@@ -23,7 +23,7 @@ def test_pushes_add_up_to_the_change_in_log_odds(demo, rule, normalise, coupling
         **smoothing,
         **QUICK,
     )
-    smoother = Smoother(demo.engagements)
+    smoother = Smoother(run.links)
     for row in range(0, len(demo), 40):
         for what_if, layers in ((False, run.beliefs.layers), (True, run.paper_layers)):
             found = pushes(run, smoother, row, what_if)

@@ -10,24 +10,30 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from gdmfn import Settings, UserError
 from gdmfn.data.assemble import assemble
 from gdmfn.progress import SILENT
-from gdmfn.views.extraction import extract
+from gdmfn.views.extraction import Extractor
 from gdmfn.views.registry import VIEWS, view_named
 from gdmfn.views.words import Words
 
 
+def extract(dataset, settings, cache, progress):
+    return Extractor(dataset, settings, cache).extract(progress)
+
+
 def dense(features):
+    if features.items is not None:
+        return np.hstack([features.values, features.owners @ features.items])
     return features.values.toarray() if sp.issparse(features.values) else features.values
 
 
 @pytest.mark.parametrize("name", [name for name in VIEWS if not name.endswith(("single", "multi"))])
 def test_a_few_articles_alone_get_the_features_that_they_had_in_training(demo, tiny_model, name):
-    view = view_named(name, Settings(encoder=tiny_model, device="cpu"))
+    view = view_named(name, Settings(encoder=tiny_model, robert_encoder=tiny_model, device="cpu"))
     state, features = view.fit(demo, SILENT)
     posts = demo.posts.filter(demo.post_articles < 5)
     few = replace(demo, articles=demo.articles.head(5), posts=posts)
     assert dense(features)[:5].std(axis=0).max() > 0
     # The encoder's reduced precision shows once its nearly constant output is standardised.
-    tolerance = 0.3 if name == "sentence" else 1e-4
+    tolerance = 0.3 if name in ("sentence", "robert") else 1e-4
     np.testing.assert_allclose(
         dense(view.apply(state, few, SILENT)), dense(features)[:5], atol=tolerance
     )

@@ -1,0 +1,1 @@
+"""Studies: several runs on the same folds, seeds and cached features."""
