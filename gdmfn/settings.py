@@ -53,7 +53,9 @@ _DMFN_VALUES = {
     **_ONE_PLAIN_NETWORK,
     "dropout": 0.9,
     "balance_classes": False,
-    "patience": 20,
+    "epsilon": 0.01,
+    "validation_share": 0.1,
+    "patience": 30,
     "batch_size": 128,
     "vocabulary": 5000,
     "through_layers": True,
@@ -103,15 +105,18 @@ class Settings(BaseModel):
     robert_features: bool = _setting(True, "RoBERT also gets its bag-of-words features.")
     tetrathlon: str | None = _setting(None, "A folder with your own Tetrathlon, for its views.")
     single_task: str | None = _setting(None, "The folder of the single-task classifiers.")
+    components: int = _setting(256, "Principal components kept of Tetrathlon's; 0 is all.", ge=0)
     posts_per_article: int | None = _setting(None, "The post views read only this many.", ge=1)
 
     members: int = _setting(5, "Networks a fold, each with its own validation part.", ge=1, le=20)
+    validation_share: float = _setting(0.2, "What a network holds out.", ge=0.02, le=0.5)
     hidden: int = _setting(100, "Units in each hidden layer.", ge=1, le=2048)
     linear_paths: bool = _setting(True, "Sparse views skip the hidden layers.")
     balance_classes: bool = _setting(True, "Every class counts equally in the loss.")
     dropout: float = _setting(0.5, "Share of the views' hidden units dropped.", ge=0, lt=1)
     view_dropout: float = _setting(0.3, "Chance that a view is hidden in training.", ge=0, lt=1)
     learning_rate: float = _setting(0.001, "Adam's step size.", gt=0, le=1)
+    epsilon: float = _setting(1e-8, "Adam's ε: larger keeps rare words' steps small.", gt=0, le=1)
     batch_size: int = _setting(256, "Most articles in a training step.", ge=1)
     epochs: int = _setting(100, "Most passes over the training articles.", ge=1, le=10_000)
     patience: int = _setting(5, "Epochs without a better validation loss before stopping.", ge=1)

@@ -47,8 +47,8 @@ def pushes(run: Run, smoother: Smoother, row: int, what_if: bool = False) -> Pus
         sent = np.exp(states[:-1] if smoothing.rule == "paper" else states[-2:-1])
         if smoothing.clamp:
             sent[:, trained] = known[trained]
-        weights = smoothing.coupling * smoother.graph(smoothing).row(row)
-        pulls += weights[:, None] * sent.sum(0) / len(folds)
+        weights = smoother.graph(smoothing).block(np.array([row]), np.arange(len(tested_by)))
+        pulls += smoothing.coupling * weights.toarray().T * sent.sum(0) / len(folds)
         first += states[0, row] / len(folds)
         last += states[-1, row] / len(folds)
     a, b = np.argsort(-last, kind="stable")[:2].tolist()

@@ -33,7 +33,7 @@ class GraphOperator(ABC):
     @cached_property
     @abstractmethod
     def _factors(self) -> tuple[list[sp.csr_array], np.ndarray]:
-        """Sparse matrices whose product is `A` plus a diagonal, and that diagonal."""
+        """One or two sparse matrices whose product is `A` plus a diagonal, and that diagonal."""
 
     @abstractmethod
     def extended(self, rows: sp.sparray) -> Self:
@@ -55,16 +55,14 @@ class GraphOperator(ABC):
         sums = (self @ torch.ones(len(connected), 1)).numpy()
         return float(sums[connected].mean()) if connected.any() else 0.0
 
-    def row(self, article: int) -> np.ndarray:
-        """The weight with which one article hears each of the others."""
-        factors, _ = self._factors
-        weights = factors[0][[article]]
-        for factor in factors[1:]:
-            weights = weights @ factor
-        left, right = self._scales()
-        dense = left[article] * weights.toarray()[0] * right
-        dense[article] = 0
-        return dense
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> sp.coo_array:
+        """The weights with which each of `rows` hears each of `columns`."""
+        first, *others = self._factors[0]
+        found = (first[rows] @ others[0][:, columns] if others else first[rows][:, columns]).tocoo()
+        (left, right), hearers, heard = self._scales(), rows[found.row], columns[found.col]
+        found.data *= left[hearers] * right[heard] * (hearers != heard)
+        found.eliminate_zeros()
+        return found
 
     def _scales(self) -> tuple[np.ndarray, np.ndarray]:
         """What the normalisation multiplies the rows and the columns by."""

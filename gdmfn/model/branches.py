@@ -11,6 +11,9 @@ from gdmfn.graph.sparse import SparseMatrix
 from gdmfn.views.base import Features
 from gdmfn.views.registry import VIEWS
 
+# Sparse rows have unit length and dense columns unit variance. A term's weight is seldom updated.
+_SPARSE_LENGTH, _DENSE_LENGTH = 35, 9
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -53,13 +56,16 @@ class Linear(nn.Module):
 
 
 class HiddenLayer(Linear):
+    """Rows are first brought to one length, or a wide view would drown the others."""
+
     def __init__(self, view: Features, hidden: int) -> None:
         width = view.values.shape[1]
         super().__init__(width, hidden, spread=width**-0.5)
         self.outputs = hidden
+        self._gain = _SPARSE_LENGTH if sp.issparse(view.values) else _DENSE_LENGTH / width**0.5
 
     def forward(self, values: Tensor | SparseMatrix) -> Tensor:
-        return super().forward(values).relu()
+        return torch.add(self.bias, values @ self.weight, alpha=self._gain).relu()
 
 
 class UserGcn(nn.Module):

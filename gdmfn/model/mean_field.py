@@ -1,14 +1,19 @@
 """Mean-field layers over a graph of articles."""
 
 from collections.abc import Iterator
-from typing import get_args
+from typing import Protocol, get_args
 
 import torch
 from torch import Tensor, nn
 
 from gdmfn.errors import UserError
-from gdmfn.graph.operators import GraphOperator
 from gdmfn.settings import Rule
+
+
+class Graph(Protocol):
+    """Anything that multiplies beliefs by `A`."""
+
+    def __matmul__(self, beliefs: Tensor, /) -> Tensor: ...
 
 
 class MeanField(nn.Module):
@@ -48,16 +53,12 @@ class MeanField(nn.Module):
             else:
                 setattr(self, name, value)
 
-    def forward(
-        self, logits: Tensor, graph: GraphOperator | Tensor, known: Tensor | None = None
-    ) -> Tensor:
+    def forward(self, logits: Tensor, graph: Graph, known: Tensor | None = None) -> Tensor:
         """`ln Qᵀ`, in the shape of `logits`. See `states`."""
         *_, last = self.states(logits, graph, known)
         return last
 
-    def states(
-        self, logits: Tensor, graph: GraphOperator | Tensor, known: Tensor | None = None
-    ) -> Iterator[Tensor]:
+    def states(self, logits: Tensor, graph: Graph, known: Tensor | None = None) -> Iterator[Tensor]:
         """Yield `ln Q⁰` to `ln Qᵀ`.
 
         Args:

@@ -14,6 +14,7 @@ from gdmfn.graph.links import Links
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Epoch, Progress
 from gdmfn.settings import Settings
+from gdmfn.training.batch_layers import BatchLayers
 from gdmfn.training.smoothing import Smoother
 from gdmfn.views.base import Features
 
@@ -21,10 +22,10 @@ from gdmfn.views.base import Features
 _LINEAR_PATH_SPEED = 15
 # A small dataset still needs enough steps between two looks at the validation loss.
 _FEWEST_BATCHES = 8
-_LEAST_IMPROVEMENT = 1e-3
+_LEAST_IMPROVEMENT = 5e-4
 # A temperature follows training, so a network is judged at its best one: being too sure is
 # no reason to stop while it is still learning to rank.
-_TEMPERATURES = (0.5, 0.7, 1, 1.4, 2, 3)
+_TEMPERATURES = (0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 5, 8)
 
 
 @dataclass(frozen=True)
@@ -64,55 +65,63 @@ def fit_network(
     weights = None
     if settings.balance_classes:
         weights = torch.from_numpy(class_weights(training.targets, problem.classes)).to(device)
-    smoothing = settings.fixed_smoothing if settings.through_layers else None
+    layers = None
+    if settings.through_layers and settings.layers and (smoothing := settings.fixed_smoothing):
+        layers = BatchLayers(problem.smoother, smoothing, device)
 
     def on_device(part: Labelled, which: np.ndarray | slice) -> tuple[Inputs, Tensor, Tensor]:
         rows, targets = part.rows[which], part.targets[which].astype(np.int64)
         inputs = Inputs.of(problem.features, device, rows)
         return inputs, torch.from_numpy(rows).to(device), torch.from_numpy(targets).to(device)
 
-    def output(logits: Tensor, rows: Tensor, context: Tensor | None) -> Tensor:
-        if smoothing is None or context is None:
-            return logits
-        # The batch meets the whole graph: the other articles keep their last epoch's logits.
-        return problem.smoother.states(context.index_copy(0, rows, logits), smoothing)[-1][rows]
-
     def loss(logits: Tensor, targets: Tensor) -> Tensor:
         return torch.nn.functional.cross_entropy(logits, targets, weight=weights)
+
+    def held_logits() -> Tensor:
+        if layers:
+            return layers.survey(network.score(problem.inputs))[held_rows]
+        return network.score(held_inputs)
 
     # Batches are cut once and stay on the device; only their order changes.
     size = len(training.rows)
     count = min(size, max(_FEWEST_BATCHES, math.ceil(size / settings.batch_size)))
-    batches = [
-        on_device(training, cut) for cut in np.array_split(torch.randperm(size).numpy(), count)
-    ]
+    cuts = np.array_split(torch.randperm(size).numpy(), count)
+    batches = [on_device(training, cut) for cut in cuts]
+    edges = [layers.edges_within(training.rows[cut]) for cut in cuts] if layers else []
     held_inputs, held_rows, held_targets = on_device(validation, slice(None))
 
-    context = network.score(problem.inputs) if smoothing else None
-    best_loss, best_epoch, best_weights = math.inf, 0, _copy_weights(network)
+    held_logits()
+    least_error, best_epoch, best_weights = math.inf, 0, _copy_weights(network)
     for epoch in range(1, settings.epochs + 1):
         network.train()
         total = torch.zeros((), device=device)
         for index in torch.randperm(count).tolist():
             inputs, rows, targets = batches[index]
-            batch_loss = loss(output(network(inputs), rows, context), targets)
+            logits = network(inputs)
+            batch_loss = loss(layers(logits, rows, edges[index]) if layers else logits, targets)
             optimiser.zero_grad()
             batch_loss.backward()
             optimiser.step()
             total += batch_loss.detach()
 
-        context = network.score(problem.inputs) if smoothing else None
-        held = output(network.score(held_inputs), held_rows, context)
-        held_loss = torch.stack([loss(held / t, held_targets) for t in _TEMPERATURES]).min().item()
-        point = Epoch(name, epoch, total.item() / count, held_loss)
+        held = held_logits()
+        point = Epoch(name, epoch, total.item() / count, loss(held, held_targets).item())
         done = max(epoch / settings.epochs, epoch / (epoch + settings.patience))
         progress.report(f"Training {name}", done, point)
-        if held_loss < best_loss - _LEAST_IMPROVEMENT:
-            best_loss, best_epoch, best_weights = held_loss, epoch, _copy_weights(network)
+        if (error := _brier(held, held_targets, weights)) < least_error - _LEAST_IMPROVEMENT:
+            least_error, best_epoch, best_weights = error, epoch, _copy_weights(network)
         elif epoch - best_epoch >= settings.patience:
             break
     network.load_state_dict(best_weights)
     return network
+
+
+def _brier(logits: Tensor, targets: Tensor, weights: Tensor | None) -> float:
+    """At its best temperature. Unlike log-loss, a few sure mistakes at hubs cannot decide it."""
+    beliefs = (logits.T / logits.new_tensor(_TEMPERATURES)[:, None, None]).softmax(1)
+    errors = (beliefs - torch.nn.functional.one_hot(targets, logits.shape[1]).T).square().sum(1)
+    shares = torch.ones_like(errors[0]) if weights is None else weights[targets]
+    return (errors @ shares / shares.sum()).min().item()
 
 
 def _optimiser(network: MultiViewNetwork, settings: Settings) -> torch.optim.Optimizer:
@@ -121,7 +130,7 @@ def _optimiser(network: MultiViewNetwork, settings: Settings) -> torch.optim.Opt
         {"params": [*network.hidden.parameters(), *network.shared.parameters()]},
         {"params": [*network.linear.parameters()], "lr": rate * _LINEAR_PATH_SPEED},
     ]
-    return torch.optim.Adam(groups, lr=rate, fused=True)
+    return torch.optim.Adam(groups, lr=rate, eps=settings.epsilon, fused=True)
 
 
 def _copy_weights(network: MultiViewNetwork) -> dict[str, Tensor]:

@@ -31,7 +31,8 @@ def fit_fold(
 ) -> FittedFold:
     """The only labels read are those of the fold's training rows."""
     rows = folds.training_rows(fold)
-    cuts = validation_parts(dataset, folds, fold, problem.settings.members)
+    settings = problem.settings
+    cuts = validation_parts(dataset, folds, fold, settings.members, settings.validation_share)
     trained_on, parts = zip(*cuts, strict=True)
     *training_progress, choosing = progress.split([1] * len(parts) + [0.5])
 

@@ -16,7 +16,6 @@ from gdmfn.settings import Settings, SplitKind
 
 DEFAULT_FOLDS = 4
 _MOST_GROUPS_ONE_BY_ONE = 10
-_FEWEST_VALIDATION_PARTS = 5
 # One group may be nearly everything, or next to nothing. Neither makes a fair part to hold out.
 _LEAST_TRAINING_SHARE = 0.2
 _LEAST_VALIDATION_SHARE = 0.04
@@ -91,14 +90,14 @@ def prepare_test(training: Dataset, test: Dataset, settings: Settings) -> Datase
 
 
 def validation_parts(
-    dataset: Dataset, folds: Folds, fold: int, wanted: int
+    dataset: Dataset, folds: Folds, fold: int, wanted: int, share: float = 0.2
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Up to `wanted` cuts of a fold's rows into training and validation, like the test folds.
 
     The validation rows of different cuts are disjoint, except under `time`: there every cut holds
     out the latest articles of each class.
     """
-    rows, count = folds.training_rows(fold), max(wanted, _FEWEST_VALIDATION_PARTS)
+    rows, count = folds.training_rows(fold), max(wanted, round(1 / share))
     wordings = _codes(dataset.wordings)
 
     def cuts(part: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -109,7 +108,7 @@ def validation_parts(
     if folds.kind == "time":
         times = pl.DataFrame({"time": article_times(dataset)[rows], "class": dataset.targets[rows]})
         place = (pl.col("time").rank("ordinal") / pl.len()).over("class")
-        latest = times.select(place > 1 - 1 / _FEWEST_VALIDATION_PARTS).to_series().to_numpy()
+        latest = times.select(place > 1 - share).to_series().to_numpy()
         if len((by_time := cuts(latest)[0])[0]):
             return [by_time] * wanted
     if folds.kind == "group":

@@ -1,7 +1,9 @@
 """The paper's transformer views: `[CLS]` features of the article, or the mean of its posts'."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -13,14 +15,17 @@ from gdmfn.language.identify import ENGLISH, main_language
 from gdmfn.language.pretrained import ModelUnavailable
 from gdmfn.progress import Progress
 from gdmfn.tetrathlon.folders import description, fingerprint, model_folders, own_models
-from gdmfn.views.base import DenseView, Unsupported, View
+from gdmfn.views.base import DenseView, Features, Unsupported, View
 
 # By language: the folder of its single-task classifiers, and the flags that train them.
 _CLASSIFIERS = {ENGLISH: ("single", "--single"), "zh": ("chinese", "--recipe chinese")}
 
 
 class _TetrathlonView(DenseView):
+    """Its thousands of columns move together, so a few principal components say nearly as much."""
+
     single_task = False
+    depends_on: ClassVar[tuple[str, ...]] = ("components",)
 
     @abstractmethod
     def texts(self, dataset: Dataset) -> list[list[str]]:
@@ -33,6 +38,19 @@ class _TetrathlonView(DenseView):
 
     def cache_key(self, dataset: Dataset) -> str:
         return super().cache_key(dataset) + self._weights(main_language(dataset.texts))
+
+    def fit(self, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
+        from sklearn.utils.extmath import randomized_svd
+
+        state, features = super().fit(dataset, progress)
+        if 0 < (count := self.settings.components) < min(features.values.shape):
+            axes = randomized_svd(features.values, count, n_iter=2, random_state=0)[2].T
+            # Scaled so that the columns' mean variance stays 1, as in every dense view.
+            state["axes"] = axes * np.float32((count / len(axes)) ** 0.5)
+        return state, _reduced(state, features)
+
+    def apply(self, state: Arrays, dataset: Dataset, progress: Progress) -> Features:
+        return _reduced(state, super().apply(state, dataset, progress))
 
     def learn(self, dataset: Dataset, progress: Progress) -> Arrays:
         if not any(self.texts(dataset)):
@@ -74,6 +92,12 @@ class _TetrathlonView(DenseView):
         return fingerprint(folder)
 
 
+def _reduced(state: Arrays, features: Features) -> Features:
+    return (
+        replace(features, values=features.values @ state["axes"]) if "axes" in state else features
+    )
+
+
 class ArticleMulti(_TetrathlonView):
     name = "article-multi"
     summary = "Tetrathlon's reading of the article"
@@ -88,7 +112,7 @@ class PostMulti(_TetrathlonView):
     name = "post-multi"
     summary = "Tetrathlon's mean reading of the posts (slow without a GPU)"
     lacking = "no post has any text"
-    depends_on = ("posts_per_article",)
+    depends_on = ("components", "posts_per_article")
     cost = 500
 
     def texts(self, dataset: Dataset) -> list[list[str]]:

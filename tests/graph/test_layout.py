@@ -6,8 +6,8 @@ from scipy.spatial import KDTree
 from gdmfn.data.assemble import assemble
 from gdmfn.graph.layout import lay_out
 from gdmfn.graph.links import Links
-from gdmfn.settings import GraphChoice
 from gdmfn.progress import SILENT
+from gdmfn.settings import GraphChoice
 
 
 def positions_of(dataset):
