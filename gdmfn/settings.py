@@ -55,6 +55,7 @@ _DMFN_VALUES = {
     "balance_classes": False,
     "epsilon": 0.01,
     "validation_share": 0.1,
+    "averaging": 0.85,
     "patience": 30,
     "batch_size": 128,
     "vocabulary": 5000,
@@ -111,12 +112,13 @@ class Settings(BaseModel):
     members: int = _setting(5, "Networks a fold, each with its own validation part.", ge=1, le=20)
     validation_share: float = _setting(0.2, "What a network holds out.", ge=0.02, le=0.5)
     hidden: int = _setting(100, "Units in each hidden layer.", ge=1, le=2048)
-    linear_paths: bool = _setting(True, "Sparse views skip the hidden layers.")
+    linear_paths: bool = _setting(True, "Stack ridge fits of the views with the hidden layers.")
     balance_classes: bool = _setting(True, "Every class counts equally in the loss.")
     dropout: float = _setting(0.5, "Share of the views' hidden units dropped.", ge=0, lt=1)
     view_dropout: float = _setting(0.3, "Chance that a view is hidden in training.", ge=0, lt=1)
     learning_rate: float = _setting(0.001, "Adam's step size.", gt=0, le=1)
     epsilon: float = _setting(1e-8, "Adam's ε: larger keeps rare words' steps small.", gt=0, le=1)
+    averaging: float = _setting(0.0, "Share of earlier epochs' weights kept in a mean.", ge=0, lt=1)
     batch_size: int = _setting(256, "Most articles in a training step.", ge=1)
     epochs: int = _setting(100, "Most passes over the training articles.", ge=1, le=10_000)
     patience: int = _setting(5, "Epochs without a better validation loss before stopping.", ge=1)
@@ -146,10 +148,10 @@ class Settings(BaseModel):
 
     @model_validator(mode="after")
     def _check_layers(self) -> Self:
-        if self.through_layers and (self.fixed_smoothing is None or self.clamp):
+        if self.through_layers and (not self.fixed_smoothing or self.clamp or self.linear_paths):
             raise ValueError(
                 "through_layers needs rule, coupling, layers, normalise and damp_prolific set, "
-                "and clamp=false. Set them, or set through_layers=false"
+                "with clamp=false and linear_paths=false. Set them, or set through_layers=false"
             )
         if self.min_shared_users > 1 and self.graph not in (None, "users"):
             raise ValueError(f"min_shared_users does not apply to graph={self.graph}. Leave it out")

@@ -33,8 +33,9 @@ class Inputs:
 class MultiViewNetwork(nn.Module):
     """A branch for each view, then a hidden layer for them all, then a logit for each class.
 
-    With `linear_paths`, a sparse view adds straight to the logits instead: on so many features
-    and so few articles, a hidden layer is slower and no more accurate. An absent view adds nothing.
+    With `linear_paths`, views also add straight to the logits, and sparse ones only so: on so many
+    features and so few articles, a hidden layer is slower and less accurate. An absent view
+    adds nothing.
     """
 
     offsets: Tensor
@@ -47,9 +48,9 @@ class MultiViewNetwork(nn.Module):
         self.linear, self.hidden = nn.ModuleDict(), nn.ModuleDict()
         width = 0
         for name, view in features.items():
-            if settings.linear_paths and sp.issparse(view.values):
+            if settings.linear_paths and view.items is None:
                 self.linear[name] = Linear(view.values.shape[1], classes, spread=0)
-            else:
+            if not (settings.linear_paths and sp.issparse(view.values)):
                 self.hidden[name] = branch = branch_for(name, view, settings.hidden)
                 width += branch.outputs
         self.shared = nn.Sequential()
@@ -67,11 +68,18 @@ class MultiViewNetwork(nn.Module):
         for name, values, gate in zip(self.names, inputs.values, gates, strict=True):
             if name in self.linear:
                 logits.append(gate * self.linear[name](values))
-            else:
+            if name in self.hidden:
                 hidden.append(gate * self.hidden[name](values))
         if hidden:
             logits.append(self.shared(torch.cat(hidden, dim=1)))
         return torch.stack(logits).sum(0) + self.offsets
+
+    @torch.no_grad()
+    def take_hidden(self, other: "MultiViewNetwork", weight: Tensor) -> None:
+        """Take over another network's hidden layers, with their logits multiplied by `weight`."""
+        self.hidden, self.shared = other.hidden, other.shared
+        for parameter in self.shared[-1].parameters():
+            parameter.mul_(weight)
 
     @torch.no_grad()
     def score(self, inputs: Inputs) -> Tensor:

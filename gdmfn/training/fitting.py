@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from torch import Tensor
 
@@ -18,8 +21,6 @@ from gdmfn.training.batch_layers import BatchLayers
 from gdmfn.training.smoothing import Smoother
 from gdmfn.views.base import Features
 
-# A sparse row has unit length, so its weights must grow far larger than a hidden layer's.
-_LINEAR_PATH_SPEED = 15
 # A small dataset still needs enough steps between two looks at the validation loss.
 _FEWEST_BATCHES = 8
 _LEAST_IMPROVEMENT = 5e-4
@@ -48,6 +49,17 @@ class Problem:
             settings, device, classes, features, Inputs.of(features, device), Smoother(links)
         )
 
+    @cached_property
+    def hidden_part(self) -> "Problem | None":
+        """What gradient descent trains: beside linear paths, only the views that are not sparse."""
+        if not self.settings.linear_paths:
+            return self
+        dense = {name: one for name, one in self.features.items() if not sp.issparse(one.values)}
+        if not dense:
+            return None
+        plain = self.settings.model_copy(update={"linear_paths": False})
+        return replace(self, settings=plain, features=dense, inputs=Inputs.of(dense, self.device))
+
 
 @dataclass(frozen=True)
 class Labelled:
@@ -61,7 +73,11 @@ def fit_network(
     """The network at its best epoch. Draws from torch's global generator."""
     settings, device = problem.settings, problem.device
     network = MultiViewNetwork(problem.features, problem.classes, settings).to(device)
-    optimiser = _optimiser(network, settings)
+    optimiser = torch.optim.Adam(
+        network.parameters(), settings.learning_rate, eps=settings.epsilon, fused=True
+    )
+    # What is judged and kept: a moving mean, which evens out the noise of heavy dropout.
+    averaged = deepcopy(network)
     weights = None
     if settings.balance_classes:
         weights = torch.from_numpy(class_weights(training.targets, problem.classes)).to(device)
@@ -79,8 +95,8 @@ def fit_network(
 
     def held_logits() -> Tensor:
         if layers:
-            return layers.survey(network.score(problem.inputs))[held_rows]
-        return network.score(held_inputs)
+            return layers.survey(averaged.score(problem.inputs))[held_rows]
+        return averaged.score(held_inputs)
 
     # Batches are cut once and stay on the device; only their order changes.
     size = len(training.rows)
@@ -104,12 +120,14 @@ def fit_network(
             optimiser.step()
             total += batch_loss.detach()
 
+        for mean, latest in zip(averaged.parameters(), network.parameters(), strict=True):
+            mean.data.lerp_(latest.data, max(1 - settings.averaging, 1 / epoch))
         held = held_logits()
         point = Epoch(name, epoch, total.item() / count, loss(held, held_targets).item())
         done = max(epoch / settings.epochs, epoch / (epoch + settings.patience))
         progress.report(f"Training {name}", done, point)
         if (error := _brier(held, held_targets, weights)) < least_error - _LEAST_IMPROVEMENT:
-            least_error, best_epoch, best_weights = error, epoch, _copy_weights(network)
+            least_error, best_epoch, best_weights = error, epoch, _copy_weights(averaged)
         elif epoch - best_epoch >= settings.patience:
             break
     network.load_state_dict(best_weights)
@@ -122,15 +140,6 @@ def _brier(logits: Tensor, targets: Tensor, weights: Tensor | None) -> float:
     errors = (beliefs - torch.nn.functional.one_hot(targets, logits.shape[1]).T).square().sum(1)
     shares = torch.ones_like(errors[0]) if weights is None else weights[targets]
     return (errors @ shares / shares.sum()).min().item()
-
-
-def _optimiser(network: MultiViewNetwork, settings: Settings) -> torch.optim.Optimizer:
-    rate = settings.learning_rate
-    groups: list[dict[str, object]] = [
-        {"params": [*network.hidden.parameters(), *network.shared.parameters()]},
-        {"params": [*network.linear.parameters()], "lr": rate * _LINEAR_PATH_SPEED},
-    ]
-    return torch.optim.Adam(groups, lr=rate, eps=settings.epsilon, fused=True)
 
 
 def _copy_weights(network: MultiViewNetwork) -> dict[str, Tensor]:

@@ -4,15 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from gdmfn.calibration import fit_temperature
 from gdmfn.data.dataset import Dataset
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Progress
 from gdmfn.training.fitting import Labelled, Problem, fit_network
+from gdmfn.training.metrics import score
 from gdmfn.training.selection import NO_SMOOTHING, Validation, choose_offsets, choose_smoothing
 from gdmfn.training.smoothing import known_labels
 from gdmfn.training.splits import Folds, validation_parts
+from gdmfn.training.stacking import stack
 from gdmfn.training.summary import FoldChoice
 
 
@@ -23,59 +26,64 @@ class FittedFold:
 
     def logits(self, inputs: Inputs) -> np.ndarray:
         """Layer 0: the mean of the networks' logits."""
-        return torch.stack([one.score(inputs) for one in self.networks]).mean(0).cpu().numpy()
+        return _by_member(self.networks, inputs).mean(1).cpu().numpy()
 
 
 def fit_fold(
     problem: Problem, dataset: Dataset, folds: Folds, fold: int, seed: int, progress: Progress
 ) -> FittedFold:
     """The only labels read are those of the fold's training rows."""
-    rows = folds.training_rows(fold)
-    settings = problem.settings
+    rows, settings = folds.training_rows(fold), problem.settings
     cuts = validation_parts(dataset, folds, fold, settings.members, settings.validation_share)
-    trained_on, parts = zip(*cuts, strict=True)
-    *training_progress, choosing = progress.split([1] * len(parts) + [0.5])
+    *training, stacking, choosing = progress.split([1] * len(cuts) + [3 * settings.linear_paths, 1])
 
     def labelled(rows: np.ndarray) -> Labelled:
         return Labelled(rows, dataset.targets[rows])
 
-    networks = []
-    for member, part in enumerate(parts):
+    networks, hidden = [], problem.hidden_part
+    for member, (trained_on, held_out) in enumerate(cuts if hidden else []):
         name = f"fold {fold + 1} of {len(folds.names)}"
-        name += f", network {member + 1}" if len(parts) > 1 else ""
-        name += f", seed {seed}" if problem.settings.seeds > 1 else ""
+        name += f", network {member + 1}" if len(cuts) > 1 else ""
+        name += f", seed {seed}" if settings.seeds > 1 else ""
         torch.manual_seed(int(np.random.SeedSequence([seed, fold, member]).generate_state(1)[0]))
-        training = labelled(trained_on[member])
-        networks.append(
-            fit_network(problem, training, labelled(part), name, training_progress[member])
-        )
+        parts = labelled(trained_on), labelled(held_out)
+        networks.append(fit_network(hidden or problem, *parts, name, training[member]))
+    if settings.linear_paths:
+        hidden_logits = _by_member(networks, hidden.inputs) if hidden else None
+        networks = stack(problem, labelled(rows), cuts, networks, hidden_logits, stacking)
 
-    member_logits = torch.stack([network.score(problem.inputs) for network in networks], dim=1)
-    held = labelled(np.concatenate(parts))
-    members = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-    if problem.settings.balance_classes:
-        held_logits = member_logits[held.rows, members].cpu().numpy()
+    logits = _by_member(networks, problem.inputs)
+    held = labelled(np.concatenate([held_out for _, held_out in cuts]))
+    members = np.repeat(np.arange(len(cuts)), [len(held_out) for _, held_out in cuts])
+    if settings.balance_classes or settings.linear_paths:
+        held_logits = logits[held.rows, members].cpu().numpy()
         sizes = np.bincount(dataset.targets[rows])
-        offsets = member_logits.new_tensor(choose_offsets(held_logits, held.targets, sizes))
-        member_logits += offsets
+        offsets = logits.new_tensor(choose_offsets(held_logits, held.targets, sizes))
+        logits += offsets
         for network in networks:
             network.offsets.copy_(offsets)
+    known = np.stack([known_labels(dataset, trained_on) for trained_on, _ in cuts], axis=1)
     validation = Validation(
         problem.smoother,
-        member_logits,
-        torch.from_numpy(np.stack([known_labels(dataset, one) for one in trained_on], axis=1)).to(
-            problem.device
-        ),
+        logits,
+        torch.from_numpy(known).to(problem.device),
         held.rows,
         members,
         held.targets,
         grouped=folds.kind == "group",
     )
-    smoothing = choose_smoothing(validation, problem.settings, choosing)
+    smoothing = choose_smoothing(validation, settings, choosing)
+    smoothed = validation.outputs(smoothing)
     choice = FoldChoice(
         name=folds.names[fold],
         smoothing=smoothing,
-        temperature=fit_temperature(validation.outputs(smoothing), held.targets),
+        temperature=fit_temperature(smoothed, held.targets),
         temperature_layer0=fit_temperature(validation.outputs(NO_SMOOTHING), held.targets),
+        validation_macro_f1=score(held.targets, smoothed.argmax(1)).macro_f1,
     )
     return FittedFold(networks, choice)
+
+
+def _by_member(networks: list[MultiViewNetwork], inputs: Inputs) -> Tensor:
+    """Logits of (articles, members, classes)."""
+    return torch.stack([network.score(inputs) for network in networks], dim=1)

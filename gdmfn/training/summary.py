@@ -32,6 +32,7 @@ class FoldChoice(Record):
     smoothing: Smoothing
     temperature: float
     temperature_layer0: float
+    validation_macro_f1: float
 
 
 class RunSummary(Record):
