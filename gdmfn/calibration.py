@@ -6,6 +6,7 @@ from scipy.special import log_softmax
 
 LOWEST_TEMPERATURE = 0.25
 _BINS = 10
+_LEAST_LEAD = 2
 
 
 def class_weights(targets: np.ndarray, classes: int) -> np.ndarray:
@@ -32,5 +33,15 @@ def fit_temperature(
 def calibration_error(probabilities: np.ndarray, targets: np.ndarray) -> float:
     """The mean gap between confidence and accuracy, over ten equal bands of confidence."""
     confidence, right = probabilities.max(1), probabilities.argmax(1) == targets
-    bands = (confidence * _BINS).astype(int).clip(max=_BINS - 1)
-    return float(np.abs(np.bincount(bands, confidence - right)).sum() / len(targets))
+    gaps = np.bincount(confidence_bands(confidence), confidence - right)
+    return float(np.abs(gaps).sum() / len(targets))
+
+
+def confidence_bands(confidence: np.ndarray) -> np.ndarray:
+    return (confidence * _BINS).astype(int).clip(max=_BINS - 1)
+
+
+def is_unsure(probabilities: np.ndarray) -> np.ndarray:
+    """Whether the likeliest class is less likely than not, or not twice as likely as the next."""
+    ranked = np.sort(probabilities, axis=-1)
+    return ranked[..., -1] < np.maximum(0.5, _LEAST_LEAD * ranked[..., -2])

@@ -17,7 +17,7 @@ GraphKind = Literal["users", "text", "source"]
 
 
 class Smoothing(BaseModel):
-    """One way to run the mean-field layers. The defaults are the paper's."""
+    """One way to run the mean-field layers. The defaults are the paper's, with `M = 1 − I`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -27,6 +27,11 @@ class Smoothing(BaseModel):
     normalise: Normalisation = "none"
     damp_prolific: bool = False
     clamp: bool = False
+    compatibility: tuple[tuple[float, ...], ...] | None = None
+
+    def as_settings(self) -> dict[str, Any]:
+        """A compatibility matrix is only ever learned, so it is no setting."""
+        return self.model_dump(exclude={"compatibility"})
 
 
 PAPER_SMOOTHING = Smoothing()
@@ -43,7 +48,7 @@ class GraphChoice(BaseModel):
 
 _DMFN_VIEWS = ("tfidf", "word2vec", "node2vec", "timeseries")
 PRESET_VIEWS: dict[Preset, tuple[str, ...]] = {
-    "auto": ("words", "characters", "sentence", "tfidf", "users", "profiles", "timeseries"),
+    "auto": ("words", "characters", "sentence", "tone", "tfidf", "users", "profiles", "timeseries"),
     "dmfn": _DMFN_VIEWS,
     "gdmfn": (*_DMFN_VIEWS, "gnn", "article-multi", "post-multi"),
     "robert": ("robert",),
@@ -60,7 +65,8 @@ _DMFN_VALUES = {
     "batch_size": 128,
     "vocabulary": 5000,
     "through_layers": True,
-    **PAPER_SMOOTHING.model_dump(),
+    "learn_compatibility": False,
+    **PAPER_SMOOTHING.as_settings(),
 }
 # Where a preset differs from the defaults below, which are those of `auto`.
 _PRESET_VALUES: dict[str, dict[str, Any]] = {
@@ -132,6 +138,7 @@ class Settings(BaseModel):
     normalise: Normalisation | None = _setting(None, "How edge weights are divided by degrees.")
     damp_prolific: bool | None = _setting(None, "Users who touch many articles count less.")
     clamp: bool | None = _setting(None, "Training articles pass on their label, not a belief.")
+    learn_compatibility: bool = _setting(True, "Where λ is chosen, also try learning M.")
     through_layers: bool = _setting(False, "Take the training loss after the mean-field layers.")
 
     @model_validator(mode="before")
@@ -160,12 +167,14 @@ class Settings(BaseModel):
     @property
     def pinned_smoothing(self) -> dict[str, Any]:
         """The parts of the smoothing that are not left to validation."""
-        return self.model_dump(include=set(Smoothing.model_fields), exclude_none=True)
+        return self.model_dump(include=set(PAPER_SMOOTHING.as_settings()), exclude_none=True)
 
     @property
     def fixed_smoothing(self) -> Smoothing | None:
         pinned = self.pinned_smoothing
-        return Smoothing(**pinned) if len(pinned) == len(Smoothing.model_fields) else None
+        return (
+            Smoothing(**pinned) if pinned.keys() == PAPER_SMOOTHING.as_settings().keys() else None
+        )
 
     @classmethod
     def of(cls, **values: Any) -> Self:

@@ -50,7 +50,7 @@ with st.container():
         sentence(graph_sentence(summary.graph), "note")
     if run.learned_from.any():
         kept &= ~run.learned_from
-        sentence("The articles that the model learned from are grey: they test nothing.", "note")
+        sentence("The articles that the model learned from are faded: they test nothing.", "note")
     if summary.connected and not summary.smoothing:
         what_if = st.toggle(what_if_sentence(summary), value=True, key=f"what-if-{entry.id}")
 

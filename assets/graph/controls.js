@@ -145,7 +145,8 @@ class GraphView {
     if (tip.hidden) return;
     const leaning = graph.classes[predicted(graph, panel.layer, row)];
     const label = graph.labels[row] < 0 ? "no label" : `labelled ${graph.classes[graph.labels[row]]}`;
-    tip.firstChild.textContent = `Leans to ${leaning} (${belief(graph, panel.layer, row)}%) · ${label}`;
+    const call = unsure(graph, panel.layer, row) ? "Unsure" : `Leans to ${leaning} (${belief(graph, panel.layer, row)}%)`;
+    tip.firstChild.textContent = `${call} · ${label}`;
     const answers = graph.answers[this.control("mode").value];
     if (answers?.chosen[row] >= 0) {
       tip.firstChild.textContent += ` · reads as ${answers.names[answers.chosen[row]]} (${answers.beliefs[row]}%)`;

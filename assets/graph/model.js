@@ -15,6 +15,7 @@ function unpack(data) {
     labels: array(Int16Array, data.labels),
     predictions: array(Int16Array, data.predictions),
     beliefs: array(Uint8Array, data.beliefs),
+    unsure: array(Uint8Array, data.unsure),
     kept: array(Uint8Array, data.kept),
     answers: Object.fromEntries(
       Object.entries(data.answers).map(([task, one]) => [
@@ -27,6 +28,7 @@ function unpack(data) {
 
 const predicted = (graph, layer, row) => graph.predictions[layer * graph.size + row];
 const belief = (graph, layer, row) => graph.beliefs[layer * graph.size + row];
+const unsure = (graph, layer, row) => graph.unsure[layer * graph.size + row];
 
 // What happened to an article between two layers. Without a label it can only have changed.
 function effect(graph, from, to, row) {
@@ -57,14 +59,17 @@ function colouring(graph, mode, from, to, ink) {
   }
   const answers = graph.answers[mode];
   if (!answers) {
-    return shaded(classes, (row) => predicted(graph, to, row), (row) => belief(graph, to, row));
+    const called = shaded(classes, (row) => predicted(graph, to, row), (row) => belief(graph, to, row));
+    return except(called, (row) => unsure(graph, to, row), { name: "unsure", colour: graph.grey, opacity: 0.75 });
   }
   const kinds = answers.names.map((name, index) => ({ name, colour: answers.colours[index] }));
-  const { looks, lookOf } = shaded(kinds, (row) => answers.chosen[row], (row) => answers.beliefs[row]);
-  return {
-    looks: [...looks, { name: "not English, or no words", colour: graph.grey, symbol: "x", opacity: 0.5 }],
-    lookOf: (row) => (answers.chosen[row] < 0 ? looks.length : lookOf(row)),
-  };
+  const answered = shaded(kinds, (row) => answers.chosen[row], (row) => answers.beliefs[row]);
+  const unread = { name: "not English, or no words", colour: graph.grey, symbol: "x", opacity: 0.5 };
+  return except(answered, (row) => answers.chosen[row] < 0, unread);
+}
+
+function except({ looks, lookOf }, applies, look) {
+  return { looks: [...looks, look], lookOf: (row) => (applies(row) ? looks.length : lookOf(row)) };
 }
 
 // A colour for each kind, paler as its percentage nears chance.

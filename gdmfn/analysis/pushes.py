@@ -48,7 +48,8 @@ def pushes(run: Run, smoother: Smoother, row: int, what_if: bool = False) -> Pus
         if smoothing.clamp:
             sent[:, trained] = known[trained]
         weights = smoother.graph(smoothing).block(np.array([row]), np.arange(len(tested_by)))
-        pulls += smoothing.coupling * weights.toarray().T * sent.sum(0) / len(folds)
+        costs = np.array(smoothing.compatibility or -np.eye(classes))
+        pulls -= smoothing.coupling * weights.toarray().T * (sent.sum(0) @ costs) / len(folds)
         first += states[0, row] / len(folds)
         last += states[-1, row] / len(folds)
     a, b = np.argsort(-last, kind="stable")[:2].tolist()

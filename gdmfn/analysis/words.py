@@ -1,11 +1,15 @@
 """Plain sentences about a run, the same in the app and on the command line."""
 
+import numpy as np
+
 from gdmfn.settings import PAPER_SMOOTHING, GraphChoice, Smoothing
 from gdmfn.training.run import Run
 from gdmfn.training.summary import RunSummary
 
 # Differences in macro-F1 below this are called no change.
 _NOTICEABLE = 0.005
+_MUCH_WORSE = 0.05
+_WELL_CALIBRATED = 0.05
 
 
 def counted(number: int, noun: str) -> str:
@@ -13,7 +17,13 @@ def counted(number: int, noun: str) -> str:
 
 
 def describe_run(summary: RunSummary) -> list[str]:
-    return [result_sentence(summary), layers_sentence(summary), *left_out_sentences(summary)]
+    return [
+        result_sentence(summary),
+        *warning_sentences(summary),
+        trust_sentence(summary),
+        layers_sentence(summary),
+        *left_out_sentences(summary),
+    ]
 
 
 def result_sentence(summary: RunSummary) -> str:
@@ -25,16 +35,53 @@ def result_sentence(summary: RunSummary) -> str:
     spread = ""
     if (deviation := summary.macro_f1_deviation) is not None:
         spread = f" ± {deviation:.3f} over {len(summary.scores)} seeds"
-    sentence = (
+    return (
         f"On articles {unseen}, the model was right {summary.by_layer[-1].accuracy:.0%} of the "
         f"time (macro-F1 {summary.macro_f1:.3f}{spread}). Always guessing the commonest class is "
         f"right {summary.majority.accuracy:.0%} of the time (macro-F1 "
         f"{summary.majority.macro_f1:.3f})."
     )
-    # Guessing at random, in the classes' proportions, scores 1 / classes.
-    if summary.macro_f1 < 1 / len(summary.classes) + 0.03:
-        sentence += " The model is little or no better than chance: do not rely on it."
-    return sentence
+
+
+def warning_sentences(summary: RunSummary) -> list[str]:
+    """Reasons not to take the score at face value."""
+    if _like_guessing(summary):
+        return ["The model is little or no better than guessing: do not rely on it."]
+    gap = summary.event_gap
+    if not gap or gap.shuffled - gap.unseen_events < _MUCH_WORSE:
+        return []
+    advice = "Expect less than this run's score on a new story: the group split measures how much."
+    if summary.split == "group":
+        advice = "This run's score is the one to expect on a new story."
+    return [
+        "It is much worse on unseen events than on shuffled folds: a quick linear model of the "
+        f"same views falls from macro-F1 {gap.shuffled:.2f} to {gap.unseen_events:.2f}. {advice}"
+    ]
+
+
+def _like_guessing(summary: RunSummary) -> bool:
+    """Any guessing has a mean recall of 1 / classes, give or take more on fewer articles."""
+    counts = np.array(summary.confusion)
+    sizes, right = counts.sum(1), counts.diagonal()
+    sizes, right = sizes[sizes > 0], right[sizes > 0]
+    chance = 1 / len(counts)
+    luck = 2 * np.sqrt((chance * (1 - chance) / sizes).sum()) / len(sizes)
+    return bool((right / sizes).mean() < chance + max(luck, 0.03))
+
+
+def trust_sentence(summary: RunSummary) -> str:
+    trust = summary.trust
+    sentence = "It is unsure of every article."
+    if trust.accuracy_when_sure is not None:
+        sentence = (
+            f"It is unsure of {trust.unsure_share:.0%} of the articles, and right about "
+            f"{trust.accuracy_when_sure:.0%} of the rest."
+        )
+    rough = ", so take them as rough" * (trust.calibration_error > _WELL_CALIBRATED)
+    return (
+        f"{sentence} Its percentages are off by {100 * trust.calibration_error:.1f} points on "
+        f"average{rough}."
+    )
 
 
 def layers_sentence(summary: RunSummary) -> str:
@@ -89,8 +136,12 @@ def lead_sentence(run: Run, row: int) -> str:
     caution = "That is a lead to check, not a verdict."
     if run.learned_from[row]:
         caution = "It learned from this article's label, so that shows nothing."
-    chance = min(chances.max(), 0.99)
-    return f"The model leans to “{classes[chances.argmax()]}” ({chance:.0%}). {caution}"
+    first, second = (
+        f"“{classes[one]}” ({min(chances[one], 0.99):.0%})" for one in np.argsort(-chances)[:2]
+    )
+    if run.beliefs.unsure[-1, row]:
+        return f"The model is unsure: it cannot choose between {first} and {second}."
+    return f"The model leans to {first}. {caution}"
 
 
 def left_out_sentences(summary: RunSummary) -> list[str]:
@@ -115,6 +166,7 @@ def smoothing_phrase(smoothing: Smoothing) -> str:
         f"{smoothing.normalise} normalisation": smoothing.normalise != "none",
         "prolific users counting less": smoothing.damp_prolific,
         "training labels clamped": smoothing.clamp,
+        "a learned effect of each class on each": bool(smoothing.compatibility),
     }
     return ", ".join(
         [

@@ -16,7 +16,7 @@ from gdmfn.workspace.catalog import Entry, Workspace
 
 # The paper's rule, carried on long enough for the layers to help and then harm.
 _DEMO_SETTINGS = Settings(
-    views=("words",), split="kfold", members=2, device="cpu", **Smoothing(layers=20).model_dump()
+    views=("words",), split="kfold", members=2, device="cpu", **Smoothing(layers=20).as_settings()
 )
 
 

@@ -71,6 +71,9 @@ class Reader:
             for row, text in enumerate(texts)
         ]
 
+    def only(self, task: str) -> "Reader":
+        return Reader({task: self.networks[task]}, f"{self.fingerprint}-{task}")
+
     def features(self, bags: Sequence[Sequence[str]]) -> np.ndarray:
         """For each bag of texts, the mean `[CLS]` features of every task, side by side."""
         cut = iter(self.passages([text for bag in bags for text in bag]))

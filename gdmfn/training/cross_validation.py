@@ -15,13 +15,16 @@ from gdmfn.devices import choose_device, small_steps
 from gdmfn.graph.links import Links, choose_links
 from gdmfn.progress import SILENT, Progress
 from gdmfn.settings import PAPER_SMOOTHING, Settings
+from gdmfn.training.beliefs import Beliefs
 from gdmfn.training.fitting import Problem
 from gdmfn.training.fold import FittedFold, fit_fold
-from gdmfn.training.metrics import score_folds
-from gdmfn.training.run import Beliefs, Run
+from gdmfn.training.metrics import majority_scores, score_folds
+from gdmfn.training.new_events import event_gap
+from gdmfn.training.run import Run
 from gdmfn.training.smoothing import known_labels
-from gdmfn.training.splits import FixedFolds, Folds, make_folds
+from gdmfn.training.splits import FixedFolds, make_folds
 from gdmfn.training.summary import RunSummary, Scores
+from gdmfn.training.trust import measure_trust
 from gdmfn.views.extraction import Extraction, Extractor, apply_views
 
 # In the units of `View.cost`, so that the progress bar moves evenly.
@@ -75,7 +78,7 @@ def cross_validate(
             testing.smoother.replay(start, fold.choice.smoothing, known_labels(dataset, trained))
             for fold, start, trained in zip(fitted, logits, folds.trained, strict=True)
         ]
-        temperatures = [fold.choice.temperature for fold in fitted]
+        temperatures = [fold.choice.temperatures for fold in fitted]
         return _Seed(fitted, logits, Beliefs.stitch(states, temperatures, folds.of_article))
 
     def by_layer(beliefs: Beliefs) -> list[Scores]:
@@ -88,10 +91,11 @@ def cross_validate(
 
     choices = [fold.choice for fold in first.fitted]
     paper_states = [testing.smoother.replay(logits, PAPER_SMOOTHING) for logits in first.logits]
-    paper = Beliefs.stitch(paper_states, [1.0] * len(choices), folds.of_article)
-    layer0 = Beliefs.stitch(
-        [*first.logits[:, None]], [one.temperature_layer0 for one in choices], folds.of_article
-    )
+    at_layer0 = [one.temperatures[:1] for one in choices]
+    paper = Beliefs.stitch(paper_states, at_layer0, folds.of_article)
+    layer0 = Beliefs.stitch([*first.logits[:, None]], at_layer0, folds.of_article)
+    with small_steps():
+        gap = event_gap(testing, dataset) if folds.kind != "test" else None
     tested = folds.of_article >= 0
     predicted = first.beliefs.probabilities[tested].argmax(1)
     summary = RunSummary(
@@ -111,12 +115,14 @@ def cross_validate(
         folds=choices,
         scores=scores,
         paper_scores=by_layer(paper),
-        majority=_majority_scores(dataset, folds),
+        majority=majority_scores(dataset, folds),
         confusion=confusion_matrix(
             dataset.targets[tested], predicted, labels=range(classes)
         ).tolist(),
         log_loss=_log_loss(first.beliefs, dataset),
         log_loss_layer0=_log_loss(layer0, dataset),
+        trust=measure_trust(first.beliefs.probabilities[tested], dataset.targets[tested]),
+        event_gap=gap,
     )
     model = _model_arrays(views, first.fitted)
     return Run(
@@ -124,7 +130,7 @@ def cross_validate(
         dataset,
         links,
         first.beliefs,
-        paper.layers,
+        paper,
         first.logits,
         folds.trained,
         lambda: model,
@@ -134,15 +140,6 @@ def cross_validate(
 def _log_loss(beliefs: Beliefs, dataset: Dataset) -> float:
     tested = beliefs.fold >= 0
     return float(-np.log(beliefs.probabilities[tested, dataset.targets[tested]].clip(1e-15)).mean())
-
-
-def _majority_scores(dataset: Dataset, folds: Folds) -> Scores:
-    """Always answering with the commonest class among the fold's training articles."""
-    commonest = [
-        np.bincount(dataset.targets[folds.training_rows(fold)]).argmax()
-        for fold in range(len(folds.names))
-    ]
-    return score_folds(dataset.targets, np.array(commonest)[folds.of_article], folds.of_article)
 
 
 def _model_arrays(views: Extraction, fitted: list[FittedFold]) -> Arrays:

@@ -12,11 +12,12 @@ from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Progress
 from gdmfn.training.fitting import Labelled, Problem, fit_network
 from gdmfn.training.metrics import score
-from gdmfn.training.selection import NO_SMOOTHING, Validation, choose_offsets, choose_smoothing
+from gdmfn.training.selection import choose_offsets, choose_smoothing
 from gdmfn.training.smoothing import known_labels
 from gdmfn.training.splits import Folds, validation_parts
 from gdmfn.training.stacking import stack
 from gdmfn.training.summary import FoldChoice
+from gdmfn.training.validation import Validation
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,11 @@ def fit_fold(
     logits = _by_member(networks, problem.inputs)
     held = labelled(np.concatenate([held_out for _, held_out in cuts]))
     members = np.repeat(np.arange(len(cuts)), [len(held_out) for _, held_out in cuts])
+    prior = np.bincount(dataset.targets[rows])
     if settings.balance_classes or settings.linear_paths:
         held_logits = logits[held.rows, members].cpu().numpy()
-        sizes = np.bincount(dataset.targets[rows])
-        offsets = logits.new_tensor(choose_offsets(held_logits, held.targets, sizes))
+        offsets = logits.new_tensor(choose_offsets(held_logits, held.targets, prior))
+        prior = offsets.exp().cpu().numpy()
         logits += offsets
         for network in networks:
             network.offsets.copy_(offsets)
@@ -71,15 +73,15 @@ def fit_fold(
         members,
         held.targets,
         grouped=folds.kind == "group",
+        prior=prior,
     )
     smoothing = choose_smoothing(validation, settings, choosing)
-    smoothed = validation.outputs(smoothing)
+    layers = validation.layers(smoothing)
     choice = FoldChoice(
         name=folds.names[fold],
         smoothing=smoothing,
-        temperature=fit_temperature(smoothed, held.targets),
-        temperature_layer0=fit_temperature(validation.outputs(NO_SMOOTHING), held.targets),
-        validation_macro_f1=score(held.targets, smoothed.argmax(1)).macro_f1,
+        temperatures=[fit_temperature(layer, held.targets) for layer in layers],
+        validation_macro_f1=score(held.targets, layers[-1].argmax(1)).macro_f1,
     )
     return FittedFold(networks, choice)
 

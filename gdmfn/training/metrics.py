@@ -3,6 +3,8 @@
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
+from gdmfn.data.dataset import Dataset
+from gdmfn.training.splits import Folds
 from gdmfn.training.summary import Scores
 
 
@@ -23,3 +25,12 @@ def score_folds(targets: np.ndarray, predictions: np.ndarray, folds: np.ndarray)
     if any(len(np.unique(targets[part])) < classes for part in parts):
         parts = [tested]
     return Scores.mean([score(targets[part], predictions[part]) for part in parts])
+
+
+def majority_scores(dataset: Dataset, folds: Folds) -> Scores:
+    """Always answering with the commonest class among the fold's training articles."""
+    commonest = [
+        np.bincount(dataset.targets[folds.training_rows(fold)]).argmax()
+        for fold in range(len(folds.names))
+    ]
+    return score_folds(dataset.targets, np.array(commonest)[folds.of_article], folds.of_article)

@@ -11,7 +11,8 @@ from gdmfn.errors import UserError
 from gdmfn.graph.links import Links
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import SILENT
-from gdmfn.training.run import Beliefs, Run
+from gdmfn.training.beliefs import Beliefs
+from gdmfn.training.run import Run
 from gdmfn.training.smoothing import Smoother, known_labels
 from gdmfn.views.extraction import apply_views
 
@@ -53,7 +54,7 @@ def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
     by_id = np.append(run.beliefs.fold, -1)[same_id]
     trust_id = unchanged | ((by_text < 0) & (not old.numbered and not dataset.numbered))
     seen_in = np.where(trust_id, by_id, by_text)
-    return Beliefs.stitch(states, [fold.temperature for fold in summary.folds], seen_in)
+    return Beliefs.stitch(states, [fold.temperatures for fold in summary.folds], seen_in)
 
 
 def _layer0(run: Run, dataset: Dataset) -> list[np.ndarray]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import polars as pl
@@ -10,54 +9,8 @@ import polars as pl
 from gdmfn.arrays import Arrays
 from gdmfn.data.dataset import Dataset
 from gdmfn.graph.links import Links
+from gdmfn.training.beliefs import Beliefs
 from gdmfn.training.summary import RunSummary
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    powers = np.exp(logits - logits.max(-1, keepdims=True))
-    return powers / powers.sum(-1, keepdims=True)
-
-
-@dataclass(frozen=True)
-class Beliefs:
-    """Held-out beliefs: each article's come from the fold that did not train on it.
-
-    Attributes:
-        fold: (articles,); negative for one that no fold tests, which gets the folds' mean.
-        layers: (layers + 1, articles, classes), as the layers left them.
-        probabilities: (articles, classes), the last layer after its temperature.
-    """
-
-    fold: np.ndarray
-    layers: np.ndarray
-    probabilities: np.ndarray
-
-    @classmethod
-    def stitch(cls, states: list[np.ndarray], temperatures: list[float], fold: np.ndarray) -> Self:
-        """From each fold's `ln Q`, (layers + 1, articles, classes). A short one holds its last."""
-        layers = np.arange(max(map(len, states)))
-        shares = [np.where(fold < 0, 1 / len(states), fold == k) for k in range(len(states))]
-        logits = np.zeros((len(layers), *states[0].shape[1:]))
-        for state, share in zip(states, shares, strict=True):
-            logits += state[layers.clip(max=len(state) - 1)] * share[:, None]
-        temperature = np.dot(temperatures, shares)[:, None]
-        return cls(fold, softmax(logits).astype(np.float32), softmax(logits[-1] / temperature))
-
-    def table(self, dataset: Dataset, classes: list[str]) -> pl.DataFrame:
-        """A row an article. Labels take the run's spelling."""
-        names = pl.Series(classes)
-        spelling = {name.lower(): name for name in classes}
-        label = pl.col("label")
-        return dataset.articles.select(
-            "id",
-            label=label.str.to_lowercase().replace_strict(spelling, default=label),
-            fold=pl.Series(self.fold).replace(-1, None),
-            prediction=names.gather(self.probabilities.argmax(1)),
-            prediction_layer0=names.gather(self.layers[0].argmax(1)),
-        ).with_columns(
-            pl.Series(f"p_{name}", column)
-            for name, column in zip(classes, self.probabilities.T, strict=True)
-        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +19,7 @@ class Run:
 
     Attributes:
         links: the graph that its layers run on.
-        paper_layers: what the paper's five layers would have made of the same layer 0.
+        what_if: what the paper's five layers would have made of the same layer 0.
         fold_logits: (folds, articles, classes), every fold's layer 0 for every article.
         trained: (folds, articles), whose labels each fold learned from.
         load_model: gives the views' states and the networks' weights, which only `predict` needs.
@@ -76,7 +29,7 @@ class Run:
     dataset: Dataset
     links: Links
     beliefs: Beliefs
-    paper_layers: np.ndarray
+    what_if: Beliefs
     fold_logits: np.ndarray
     trained: np.ndarray
     load_model: Callable[[], Arrays]

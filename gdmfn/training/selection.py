@@ -8,17 +8,17 @@ from typing import get_args
 import numpy as np
 import torch
 from scipy.stats import ttest_1samp
-from torch import Tensor
 
-from gdmfn.calibration import LOWEST_TEMPERATURE, class_weights, fit_temperature, log_losses
+from gdmfn.calibration import LOWEST_TEMPERATURE
 from gdmfn.progress import Progress
 from gdmfn.settings import Normalisation, Rule, Settings, Smoothing
+from gdmfn.training.compatibility import learn_compatibility
 from gdmfn.training.metrics import score
-from gdmfn.training.smoothing import Smoother
+from gdmfn.training.validation import Validation
 
 NO_SMOOTHING = Smoothing(layers=0)
 # The pull on a typical article. Dividing by the graph's mean strength gives the coupling.
-_STRENGTHS = (0.25, 0.5, 1, 2, 4, 8)
+_STRENGTHS = (0.25, 0.5, 1, 2, 4, 8, 16)
 _PRIOR_SHARES = (0, 0.25, 0.5, 0.75, 1)
 _BEARABLE_LOSS = 0.002
 _FORMS = {
@@ -30,35 +30,16 @@ _FORMS = {
 _TEMPERATURES = np.geomspace(LOWEST_TEMPERATURE, 16, 13)
 # Strict, because the best of hundreds of candidates always looks better than it is.
 _SIGNIFICANCE = 0.025
+_PARTS = 5
 
 
 @dataclass(frozen=True)
-class Validation:
-    """A fold's validation articles, each judged by the network that did not train on it.
+class _Candidate:
+    """`outputs` is given where the smoothing itself has seen the validation labels."""
 
-    Attributes:
-        logits: (articles, members, classes).
-        known: the same shape; one-hot for the articles that each member trained on.
-        rows, members, targets: for each validation article, where it is, whose it is, its class.
-        grouped: whether each member's articles are whole groups.
-    """
-
-    smoother: Smoother
-    logits: Tensor
-    known: Tensor
-    rows: np.ndarray
-    members: np.ndarray
-    targets: np.ndarray
-    grouped: bool
-
-    def outputs(self, smoothing: Smoothing) -> np.ndarray:
-        last = self.smoother.states(self.logits, smoothing, self.known)[-1]
-        return last[self.rows, self.members].cpu().numpy()
-
-    @property
-    def balance(self) -> np.ndarray:
-        """Weights by article. Without them, merely favouring the largest class would look good."""
-        return class_weights(self.targets, self.logits.shape[-1])[self.targets]
+    loss: float
+    smoothing: Smoothing
+    outputs: np.ndarray | None = None
 
 
 def choose_offsets(logits: np.ndarray, targets: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -87,20 +68,24 @@ def choose_smoothing(validation: Validation, settings: Settings, progress: Progr
         Smoothing(**pinned, **dict(zip(free, values, strict=True)))
         for values in product(*free.values())
     ]
-    tried: list[tuple[float, Smoothing]] = []
+    learning = settings.learn_compatibility and settings.coupling is None
+    tried: list[_Candidate] = []
     for index, form in enumerate(forms):
         progress.report("Choosing the smoothing", index / len(forms))
         tried += _try_couplings_and_depths(validation, form, settings)
+        # The rules agree for one layer.
+        if learning and settings.layers in (None, 1) and form.rule == forms[0].rule:
+            tried.append(_with_learned_compatibility(validation, form))
     # Of those that all but tie, the shallowest is the easiest to follow.
-    lowest = min(loss for loss, _ in tried)
-    close = [(one.layers, loss, one) for loss, one in tried if loss <= lowest * 1.002]
-    best = min(close, key=lambda candidate: candidate[:2])[2]
-    return best if settings.layers or _clearly_helps(validation, best) else NO_SMOOTHING
+    lowest = min(one.loss for one in tried)
+    close = [one for one in tried if one.loss <= lowest * 1.002]
+    best = min(close, key=lambda one: (one.smoothing.layers, one.loss))
+    return best.smoothing if settings.layers or _clearly_helps(validation, best) else NO_SMOOTHING
 
 
 def _try_couplings_and_depths(
     validation: Validation, form: Smoothing, settings: Settings
-) -> Iterator[tuple[float, Smoothing]]:
+) -> Iterator[_Candidate]:
     """All the couplings run side by side, and each depth is a step towards the next."""
     strength = validation.smoother.graph(form).mean_strength
     couplings = [float(f"{pull / strength:.2g}") for pull in _STRENGTHS]
@@ -120,17 +105,34 @@ def _try_couplings_and_depths(
         calibrated = (held / temperatures).log_softmax(2)
         right = calibrated.gather(2, targets.expand(*calibrated.shape[:2], 1, -1)).squeeze(2)
         for coupling, loss in zip(couplings, (-right @ balance).amin(0).tolist(), strict=True):
-            yield loss, form.model_copy(update={"coupling": coupling, "layers": layers})
+            yield _Candidate(loss, form.model_copy(update={"coupling": coupling, "layers": layers}))
 
 
-def _clearly_helps(validation: Validation, smoothing: Smoothing) -> bool:
-    targets, balance = validation.targets, validation.balance
-    losses, f1 = [], []
-    for logits in (validation.outputs(NO_SMOOTHING), validation.outputs(smoothing)):
-        temperature = fit_temperature(logits, targets, balance)
-        losses.append(balance * log_losses(logits / temperature, targets))
-        f1.append(score(targets, logits.argmax(1)).macro_f1)
-    gain = losses[0] - losses[1]
+def _with_learned_compatibility(validation: Validation, form: Smoothing) -> _Candidate:
+    """One layer. It is judged on each member's articles with an `M` learned from the others'."""
+    (start,), votes = validation.layers(NO_SMOOTHING), validation.votes(form)
+
+    def learned(part: np.ndarray | slice) -> np.ndarray:
+        return learn_compatibility(
+            start[part], votes[part], validation.targets[part], validation.balance[part]
+        )
+
+    # With one member, or under the time split where all share their articles, parts go by row.
+    by_member = validation.members.any() and len(np.unique(validation.rows)) == len(start)
+    parts = validation.members if by_member else validation.rows % _PARTS
+    outputs = start.copy()
+    for part in np.unique(parts) if np.ptp(parts) else []:
+        outputs[parts == part] -= votes[parts == part] @ learned(parts != part)
+    costs = tuple(tuple(float(f"{cost:.3g}") for cost in row) for row in learned(slice(None)))
+    learned_form = form.model_copy(update={"coupling": 1.0, "layers": 1, "compatibility": costs})
+    return _Candidate(float(validation.losses(outputs).mean()), learned_form, outputs)
+
+
+def _clearly_helps(validation: Validation, candidate: _Candidate) -> bool:
+    before, *_, after = validation.layers(candidate.smoothing)
+    after = after if candidate.outputs is None else candidate.outputs
+    f1 = [score(validation.targets, logits.argmax(1)).macro_f1 for logits in (before, after)]
+    gain = validation.losses(before) - validation.losses(after)
     # An event's articles go right or wrong together, so they are one piece of evidence.
     by_event = validation.grouped and validation.members.any()
     units = np.unique(validation.members if by_event else validation.rows, return_inverse=True)[1]

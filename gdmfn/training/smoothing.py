@@ -37,7 +37,8 @@ class Smoother:
     ) -> list[Tensor]:
         """`ln Q` at every layer. `known` counts only if the smoothing clamps."""
         coupling = smoothing.coupling if couplings is None else couplings
-        layers = MeanField(coupling, smoothing.layers, smoothing.rule)
+        costs = logits.new_tensor(smoothing.compatibility) if smoothing.compatibility else None
+        layers = MeanField(coupling, smoothing.layers, smoothing.rule, costs)
         return list(
             layers.states(logits, self.graph(smoothing), known if smoothing.clamp else None)
         )

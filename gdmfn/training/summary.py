@@ -1,6 +1,5 @@
 """What a run found, small enough to list and compare without opening its arrays."""
 
-from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import Self
@@ -26,13 +25,37 @@ class Scores(Record):
 
 
 class FoldChoice(Record):
-    """What one fold settled on its validation articles."""
+    """What one fold settled on its validation articles. Each layer has a temperature."""
 
     name: str
     smoothing: Smoothing
-    temperature: float
-    temperature_layer0: float
+    temperatures: list[float]
     validation_macro_f1: float
+
+
+class Band(Record):
+    """Articles of about one confidence."""
+
+    articles: int
+    confidence: float
+    accuracy: float
+
+
+class Trust(Record):
+    """`coverage` pairs a share of the articles, surest first, with the accuracy on those."""
+
+    calibration_error: float
+    reliability: list[Band]
+    coverage: list[tuple[float, float]]
+    unsure_share: float
+    accuracy_when_sure: float | None
+
+
+class EventGap(Record):
+    """The macro-F1 of one quick linear model under two splits."""
+
+    shuffled: float
+    unseen_events: float
 
 
 class RunSummary(Record):
@@ -58,6 +81,8 @@ class RunSummary(Record):
     confusion: list[list[int]]
     log_loss: float
     log_loss_layer0: float
+    trust: Trust
+    event_gap: EventGap | None
 
     @property
     def by_layer(self) -> list[Scores]:
@@ -84,8 +109,9 @@ class RunSummary(Record):
     @property
     def smoothing(self) -> Smoothing | None:
         """The commonest choice among the folds that smooth at all."""
-        choices = Counter(fold.smoothing for fold in self.folds if fold.smoothing.layers)
-        return choices.most_common(1)[0][0] if choices else None
+        choices = [fold.smoothing for fold in self.folds if fold.smoothing.layers]
+        forms = [(one.as_settings(), bool(one.compatibility)) for one in choices]
+        return choices[forms.index(max(forms, key=forms.count))] if choices else None
 
     def figures(self) -> dict[str, object]:
         """The headline figures, as `gdmfn train --json` prints them."""
@@ -100,7 +126,9 @@ class RunSummary(Record):
             "majority_macro_f1": self.majority.macro_f1,
             "smoothing": self.smoothing and self.smoothing.model_dump(),
             "graph": self.graph.kind,
+            **self.trust.model_dump(exclude={"reliability", "coverage"}),
             **self.model_dump(
-                include={"device", "split", "views", "left_out", "log_loss", "log_loss_layer0"}
+                include={"device", "split", "views", "left_out", "event_gap"}
+                | {"log_loss", "log_loss_layer0"}
             ),
         }

@@ -57,8 +57,8 @@ def article_panel(shown: Shown, row: int, link: dict[str, str]) -> None:
         )
         st.caption(
             f"The diamond and {counted(total, 'other article')} {linked_by(run.summary.graph)}."
-            f"{some} coloured by their own last layer. Thicker lines are stronger links. Drag, or "
-            "hover to read."
+            f"{some} coloured by their own last layer, or grey if unsure. Thicker lines are "
+            "stronger links. Drag, or hover to read."
         )
 
 
@@ -74,13 +74,14 @@ def _neighbourhood(shown: Shown, rows: np.ndarray) -> str:
     network.templateEnv.globals["script_url"] = VIS_URL
     network.path = "neighbourhood.html"
     for node, row in enumerate(rows.tolist()):
-        beliefs = shown.layers[-1, row]
+        beliefs, unsure = shown.layers[-1, row], shown.beliefs.unsure[-1, row]
+        called = "unsure" if unsure else classes[beliefs.argmax()]
         network.add_node(
             node,
             label=" ",
-            title=f"{classes[beliefs.argmax()]}: {(dataset.texts[row] or '')[:200]}",
-            color=colours[beliefs.argmax()],
-            opacity=float(beliefs.max() ** 2),
+            title=f"{called}: {(dataset.texts[row] or '')[:200]}",
+            color=GREY if unsure else colours[beliefs.argmax()],
+            opacity=0.6 if unsure else float(beliefs.max() ** 2),
             shape="dot" if node else "diamond",
             size=10 if node else 18,
         )

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from gdmfn.progress import Epoch
-from gdmfn.training.summary import RunSummary
+from gdmfn.training.summary import RunSummary, Trust
 from gdmfn.ui.colours import ANSWER_COLOURS, BLUE, GREY, VERMILION, class_colours
 
 _MOST_CLASSES = 20
@@ -87,6 +87,43 @@ def score_by_layer(summary: RunSummary) -> go.Figure:
         line={"color": GREY, "dash": "dash"},
     )
     return figure.update_traces(hovertemplate="%{y:.3f}<extra></extra>")
+
+
+def reliability(trust: Trust) -> go.Figure:
+    bands, most = trust.reliability, max(band.articles for band in trust.reliability)
+    ends = [min(0.5, bands[0].confidence), 1]
+    ideal = go.Scatter(x=ends, y=ends, mode="lines", name="As sure as it is right")
+    measured = go.Scatter(
+        x=[band.confidence for band in bands],
+        y=[band.accuracy for band in bands],
+        text=[band.articles for band in bands],
+        mode="lines+markers",
+        name="This run (larger dots hold more articles)",
+        line_color=BLUE,
+        marker_size=[5 + 13 * (band.articles / most) ** 0.5 for band in bands],
+        hovertemplate="%{text:,} articles: %{x:.0%} sure, %{y:.0%} right<extra></extra>",
+    )
+    ideal.update(line={"color": GREY, "dash": "dash"}, hoverinfo="skip")
+    return go.Figure([ideal, measured], _percent_axes("How sure it was"))
+
+
+def coverage(trust: Trust) -> go.Figure:
+    shares, accuracies = zip(*trust.coverage, strict=True)
+    figure = go.Figure(layout=_percent_axes("Share of articles answered, surest first"))
+    figure.add_scatter(x=shares, y=accuracies, mode="lines", name="This run", line_color=BLUE)
+    figure.add_scatter(
+        x=[1 - trust.unsure_share],
+        y=[trust.accuracy_when_sure],
+        mode="markers",
+        name="All but the unsure",
+        marker={"color": VERMILION, "size": 11},
+    )
+    return figure.update_traces(hovertemplate="%{y:.1%} right on %{x:.0%}<extra></extra>")
+
+
+def _percent_axes(across: str) -> dict[str, object]:
+    percent = {"tickformat": ".1~%"}
+    return {"xaxis": percent | {"title": across}, "yaxis": percent | {"title": "How often right"}}
 
 
 def learning_curves(curve: list[Epoch]) -> go.Figure:

@@ -11,6 +11,7 @@ from gdmfn.files import ASSETS
 from gdmfn.graph.layout import Layout
 from gdmfn.tetrathlon.questions import QUESTIONS, TASKS
 from gdmfn.tetrathlon.reading import Answers
+from gdmfn.training.beliefs import Beliefs
 from gdmfn.training.run import Run
 from gdmfn.training.summary import Scores
 from gdmfn.ui.colours import ANSWER_COLOURS, GREEN, GREY, class_colours
@@ -28,8 +29,12 @@ class Shown:
     what_if: bool = False
 
     @property
+    def beliefs(self) -> Beliefs:
+        return self.run.what_if if self.what_if else self.run.beliefs
+
+    @property
     def layers(self) -> np.ndarray:
-        return self.run.paper_layers if self.what_if else self.run.beliefs.layers
+        return self.beliefs.layers
 
     @property
     def scores(self) -> list[Scores]:
@@ -71,6 +76,7 @@ def graph_view(
         "labels": _packed(dataset.targets, "<i2"),
         "predictions": _packed(layers.argmax(2), "<i2"),
         "beliefs": _packed(np.round(layers.max(2) * 100), "u1"),
+        "unsure": _packed(shown.beliefs.unsure, "u1"),
         "kept": _packed(np.ones(len(dataset)) if kept is None else kept, "u1"),
     }
     return _component()(key=f"graph-{key}", data=data, on_clicked_change=lambda: None).clicked

@@ -6,7 +6,7 @@ import streamlit as st
 from gdmfn.analysis import words
 from gdmfn.ui import charts
 from gdmfn.ui.loaded import run_of
-from gdmfn.ui.widgets import sentence
+from gdmfn.ui.widgets import literal, sentence
 from gdmfn.workspace.catalog import Entry
 from gdmfn.workspace.export import csv_text
 from gdmfn.workspace.store import load_summary
@@ -15,6 +15,8 @@ from gdmfn.workspace.store import load_summary
 def run_result(entry: Entry, dataset: Entry) -> None:
     summary = load_summary(entry)
     sentence(words.result_sentence(summary))
+    for warning in words.warning_sentences(summary):
+        st.warning(literal(warning), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("See it on the graph", type="primary", icon=":material/hub:"):
             st.switch_page("pages/graph.py", query_params={"run": entry.id})
@@ -33,11 +35,20 @@ def run_result(entry: Entry, dataset: Entry) -> None:
         st.subheader("Score by layer", anchor=False)
         charts.show(charts.score_by_layer(summary), "Macro-F1 at each mean-field layer")
     sentence(words.layers_sentence(summary))
+    reliability, coverage = st.columns(2, gap="large")
+    with reliability:
+        st.subheader("Does 80% mean 80%?", anchor=False)
+        charts.show(charts.reliability(summary.trust), "Reliability curve: accuracy by confidence")
+    with coverage:
+        st.subheader("If it answers only when surest", anchor=False)
+        charts.show(charts.coverage(summary.trust), "Accuracy against the share answered")
+    sentence(words.trust_sentence(summary))
     for note in words.left_out_sentences(summary):
         sentence(note, "note")
     sentence(
         f"Trained on {dataset.name} in {summary.seconds:.0f} s on {summary.device}, with the views "
-        f"{', '.join(summary.views)}. Macro-F1 runs from 0 to 1 and counts every class equally.",
+        f"{', '.join(summary.views)}. Macro-F1 runs from 0 to 1 and counts every class equally. "
+        "The scores count an unsure article as its likeliest class.",
         "note",
     )
     with st.expander("All the figures and settings"):
@@ -51,7 +62,8 @@ def run_result(entry: Entry, dataset: Entry) -> None:
                 "smoothing": words.smoothing_phrase(fold.smoothing)
                 if fold.smoothing.layers
                 else "none",
-                "temperature": round(fold.temperature, 2),
+                "temperature": round(fold.temperatures[-1], 2),
+                "validation macro-F1": round(fold.validation_macro_f1, 3),
             }
             for fold in summary.folds
         ]

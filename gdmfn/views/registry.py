@@ -14,6 +14,7 @@ from gdmfn.views.sentence import Sentence
 from gdmfn.views.tetrathlon import TETRATHLON_VIEWS
 from gdmfn.views.tfidf import Tfidf
 from gdmfn.views.timeseries import Timeseries
+from gdmfn.views.tone import Tone
 from gdmfn.views.users import Users
 from gdmfn.views.word2vec import Word2vec
 from gdmfn.views.words import Words
@@ -27,7 +28,7 @@ _PAPERS: tuple[type[View], ...] = (
     *TETRATHLON_VIEWS,
     Robert,
 )
-_OWN: tuple[type[View], ...] = (Words, Characters, Sentence, Users, Profiles)
+_OWN: tuple[type[View], ...] = (Words, Characters, Sentence, Tone, Users, Profiles)
 VIEWS: dict[str, type[View]] = {view.name: view for view in _PAPERS + _OWN}
 
 

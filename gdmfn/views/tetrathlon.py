@@ -21,10 +21,11 @@ from gdmfn.views.base import DenseView, Features, Unsupported, View
 _CLASSIFIERS = {ENGLISH: ("single", "--single"), "zh": ("chinese", "--recipe chinese")}
 
 
-class _TetrathlonView(DenseView):
+class TetrathlonView(DenseView):
     """Its thousands of columns move together, so a few principal components say nearly as much."""
 
     single_task = False
+    only_task: ClassVar[str | None] = None
     depends_on: ClassVar[tuple[str, ...]] = ("components",)
 
     @abstractmethod
@@ -67,6 +68,7 @@ class _TetrathlonView(DenseView):
                 "its model has been replaced since the training. Train the run again."
             )
         reader, bags = open_reader(self.folder(language), self.settings.device), self.texts(dataset)
+        reader = reader.only(self.only_task) if self.only_task else reader
         width = sum(network.feature_width for network in reader.networks.values())
         measured = np.full((len(bags), width), np.nan, np.float32)
         if rows := [row for row, bag in enumerate(bags) if bag]:
@@ -98,7 +100,7 @@ def _reduced(state: Arrays, features: Features) -> Features:
     )
 
 
-class ArticleMulti(_TetrathlonView):
+class ArticleMulti(TetrathlonView):
     name = "article-multi"
     summary = "Tetrathlon's reading of the article"
     lacking = "no article has any text"
@@ -108,7 +110,7 @@ class ArticleMulti(_TetrathlonView):
         return [[text] if text else [] for text in dataset.texts]
 
 
-class PostMulti(_TetrathlonView):
+class PostMulti(TetrathlonView):
     name = "post-multi"
     summary = "Tetrathlon's mean reading of the posts (slow without a GPU)"
     lacking = "no post has any text"

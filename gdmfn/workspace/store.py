@@ -13,13 +13,14 @@ from gdmfn.errors import UserError
 from gdmfn.graph.links import Links
 from gdmfn.settings import GraphChoice, Settings
 from gdmfn.tetrathlon.folders import fingerprint
-from gdmfn.training.run import Beliefs, Run
+from gdmfn.training.beliefs import Beliefs
+from gdmfn.training.run import Run
 from gdmfn.training.splits import prepare_test
 from gdmfn.training.summary import RunSummary
 from gdmfn.workspace.catalog import Entry, Workspace
 
 _TABLES = ("articles", "posts", "users")
-_RUN_ARRAYS = ("paper_layers", "fold_logits", "trained")
+_RUN_ARRAYS = ("fold_logits", "trained")
 
 
 def save_dataset(
@@ -84,7 +85,7 @@ def dataset_to_train(
 def save_run(
     workspace: Workspace, run: Run, dataset: Entry, name: str, rename: bool = False
 ) -> Entry:
-    beliefs = prefixed("held_out", vars(run.beliefs))
+    beliefs = prefixed("held_out", vars(run.beliefs)) | prefixed("what_if", vars(run.what_if))
     beliefs |= {name: getattr(run, name) for name in _RUN_ARRAYS}
     if run.links.choice.kind == "text":
         beliefs["similarities"] = run.links.matrix
@@ -117,6 +118,7 @@ def load_run(entry: Entry, dataset: Dataset) -> Run:
         if by_text
         else Links.of(dataset, summary.graph),
         Beliefs(**under("held_out", arrays)),
+        Beliefs(**under("what_if", arrays)),
         **{name: arrays[name] for name in _RUN_ARRAYS},
         load_model=lambda: load("model"),
     )

@@ -71,7 +71,7 @@ def test_auto_smooths_when_neighbours_agree_and_not_when_they_are_random(demo):
     strangers = demo.posts.with_columns(pl.col("user_id").shuffle(seed=0))
     unhelped = gdmfn.train(replace(demo, posts=strangers), views="words", **QUICK)
     assert unhelped.summary.smoothing is None
-    assert len(unhelped.paper_layers) == 6
+    assert len(unhelped.what_if.layers) == 6
 
 
 def test_what_the_settings_pin_is_kept_in_the_search(demo):

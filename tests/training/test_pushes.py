@@ -25,7 +25,7 @@ def test_pushes_add_up_to_the_change_in_log_odds(demo, rule, normalise, coupling
     )
     smoother = Smoother(run.links)
     for row in range(0, len(demo), 40):
-        for what_if, layers in ((False, run.beliefs.layers), (True, run.paper_layers)):
+        for what_if, layers in ((False, run.beliefs.layers), (True, run.what_if.layers)):
             found = pushes(run, smoother, row, what_if)
             assert found.by_article.sum() == pytest.approx(found.after - found.before, abs=1e-9)
             stored = np.log(layers[:, row, found.winner] / layers[:, row, found.runner_up])
