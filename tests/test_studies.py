@@ -6,8 +6,10 @@ import pytest
 import gdmfn
 from gdmfn.files import APP_FOLDER
 from gdmfn.jobs.tasks import TrainTask
+from gdmfn.progress import SILENT
+from gdmfn.studies.baseline_arms import score_baseline
 from gdmfn.studies.plan import read_study
-from tests.invented import write
+from tests.invented import relabelled, write
 
 STUDY = """
 dataset = "news"
@@ -67,6 +69,33 @@ def test_a_stopped_study_resumes_and_an_edited_arm_runs_again(study, command, mo
     assert started == ["words", "offline", "offline", "users", "words"]
 
 
+BASELINES = """
+dataset = "news"
+split = "kfold"
+views = ["words", "timeseries"]
+members = 2
+arms = [{baseline = "logistic"}, {baseline = "correct-and-smooth"}]
+"""
+
+
+def test_correct_and_smooth_improves_on_its_logistic_regression_and_is_kept(
+    study, command, monkeypatch
+):
+    _, out, _ = command("ablate", write(study, BASELINES), "--json")
+    alone, smoothed = (arm["macro_f1"] for arm in json.loads(out))
+    assert alone > 0.7 and smoothed > alone + 0.05
+    monkeypatch.setattr("gdmfn.studies.baseline_arms.logistic", None)
+    assert f"{smoothed:.3f}" in command("ablate", study)[1]
+
+
+def test_baselines_score_at_chance_on_random_labels(demo, tmp_path):
+    labels = np.random.default_rng(0).permutation(demo.articles["label"].to_numpy())
+    settings = gdmfn.Settings(views="words,users", split="kfold", members=2)
+    for name in ("logistic", "correct-and-smooth"):
+        scores = score_baseline(name, relabelled(demo, labels), settings, tmp_path, SILENT)
+        assert scores.accuracy == pytest.approx(0.5, abs=0.08)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -77,6 +106,7 @@ def test_a_stopped_study_resumes_and_an_edited_arm_runs_again(study, command, mo
         ('"offline"', '"words"', "have one name"),
         ('dataset = "news"', "", "Name a stored dataset"),
         ('"news"', '"olds"', "no dataset named 'olds'"),
+        ("layers = 0", 'baseline = "oracle"', "arms.0.baseline is wrong"),
         ("[[arms]]", "[arms", "not TOML"),
     ],
 )

@@ -36,14 +36,17 @@ def ablate(study: Annotated[Path, Argument(metavar="STUDY.toml")], as_json: AsJs
 def _print_tables(outcomes: list["Outcome"]) -> None:
     width = max(len(text) for one in outcomes for text in (one.arm.name, one.arm.on)) + 2
     for on, rows in groupby(outcomes, lambda one: one.arm.on):
-        say(f"{on:{width}}macro-F1       layer 0  accuracy  seconds")
+        say(f"{on:{width}}macro-F1       layer 0  accuracy    ECE  seconds")
         for row in rows:
             figures = f"failed: {row.error}"
+            if row.scores:
+                figures = f"{row.scores.macro_f1:.3f}{row.scores.accuracy:27.3f}"
             if one := row.summary:
                 spread = "" if one.macro_f1_deviation is None else f"± {one.macro_f1_deviation:.3f}"
                 figures = (
                     f"{one.macro_f1:.3f} {spread:7}{one.by_layer[0].macro_f1:9.3f}"
-                    f"{one.by_layer[-1].accuracy:10.3f}{one.seconds:9.0f}"
+                    f"{one.by_layer[-1].accuracy:10.3f}{one.trust.calibration_error:7.3f}"
+                    f"{one.seconds:9.0f}"
                 )
             say(f"{row.arm.name:{width}}{figures}")
         say("")

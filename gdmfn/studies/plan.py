@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gdmfn.errors import UserError
 from gdmfn.settings import PRESET_VIEWS, Settings
+from gdmfn.studies.baselines import Baseline
 from gdmfn.views.registry import view_named
 
 # What must be equal for two scores to be compared.
@@ -24,6 +25,7 @@ class Arm:
     dataset: str
     test: str | None
     settings: Settings
+    baseline: Baseline | None = None
 
 
 class _Table(BaseModel):
@@ -36,9 +38,13 @@ class _Table(BaseModel):
     without: list[str] = []
 
 
+class _ArmTable(_Table):
+    baseline: Baseline | None = None
+
+
 class _Study(_Table):
     on: list[_Table] = Field([_Table()], min_length=1)
-    arms: list[_Table] = Field(min_length=1)
+    arms: list[_ArmTable] = Field(min_length=1)
 
 
 def read_study(path: Path) -> tuple[str, list[Arm]]:
@@ -59,7 +65,7 @@ def read_study(path: Path) -> tuple[str, list[Arm]]:
     arms = []
     for on in study.on:
         for number, arm in enumerate(study.arms, start=1):
-            name = arm.name or f"arm {number}"
+            name = arm.name or arm.baseline or f"arm {number}"
             try:
                 arms.append(_arm(name, study, on, arm))
             except UserError as error:
@@ -69,7 +75,7 @@ def read_study(path: Path) -> tuple[str, list[Arm]]:
     return study.name or path.stem, arms
 
 
-def _arm(name: str, study: _Table, on: _Table, arm: _Table) -> Arm:
+def _arm(name: str, study: _Table, on: _Table, arm: _ArmTable) -> Arm:
     if own := [key for key in _SHARED_BY_ARMS if key in (arm.model_extra or {})]:
         raise UserError(f"Arms share their {own[0]}. Set it at the top, or in an [[on]] table.")
     tables = study, on, arm
@@ -86,6 +92,5 @@ def _arm(name: str, study: _Table, on: _Table, arm: _Table) -> Arm:
     # Named, so that the arm fails rather than do without one.
     settings = Settings.of(**values | {"views": [one for one in listed if one not in removed]})
     held_out = f"tested on {test}" if test else settings.split
-    return Arm(
-        on.name or ", ".join(filter(None, [dataset, held_out])), name, dataset, test, settings
-    )
+    place = on.name or ", ".join(filter(None, [dataset, held_out]))
+    return Arm(place, name, dataset, test, settings, arm.baseline)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from gdmfn.errors import UserError, explain
-from gdmfn.jobs.runner import run_here
+from gdmfn.jobs.runner import run_here, turn
 from gdmfn.jobs.tasks import TrainTask
 from gdmfn.progress import Progress
+from gdmfn.studies.baseline_arms import score_baseline
 from gdmfn.studies.plan import Arm
-from gdmfn.training.summary import RunSummary
+from gdmfn.training.summary import RunSummary, Scores
 from gdmfn.views.extraction import Extractor
 from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Entry, Workspace
@@ -17,15 +18,17 @@ from gdmfn.workspace.catalog import Entry, Workspace
 
 @dataclass(frozen=True)
 class Outcome:
-    """The stored `run` and its `summary`, or else the `error`."""
+    """The stored `run` and its `summary`, or a baseline's `scores`, or else the `error`."""
 
     arm: Arm
     run: Entry | None = None
     summary: RunSummary | None = None
+    scores: Scores | None = None
     error: str | None = None
 
     def figures(self) -> dict[str, object]:
         found = self.summary.figures() if self.summary else {}
+        found |= self.scores.model_dump() if self.scores else {}
         run = self.run and self.run.name
         return {"on": self.arm.on, "arm": self.arm.name, "run": run, "error": self.error, **found}
 
@@ -39,8 +42,7 @@ def run_study(
     for arm, part in zip(arms, progress.split([1] * len(arms)), strict=True):
         name = f"{study}: {arm.on}: {arm.name}" if several else f"{study}: {arm.name}"
         try:
-            run = _run_arm(workspace, arm, name, part)
-            outcomes.append(Outcome(arm, run, store.load_summary(run)))
+            outcomes.append(_run_arm(workspace, arm, name, part))
         except (UserError, OSError, MemoryError) as error:
             outcomes.append(Outcome(arm, error=explain(error)))
         except Exception as error:
@@ -49,13 +51,18 @@ def run_study(
     return outcomes
 
 
-def _run_arm(workspace: Workspace, arm: Arm, name: str, progress: Progress) -> Entry:
+def _run_arm(workspace: Workspace, arm: Arm, name: str, progress: Progress) -> Outcome:
     dataset = store.dataset_to_train(workspace, arm.dataset, arm.test, arm.settings)
-    if done := _finished(workspace, dataset, arm):
-        return done
-    progress.announce(f"Training {name}")
-    task = TrainTask(dataset=dataset.id, settings=arm.settings, name=name, rename=True)
-    return run_here(workspace, task, progress)
+    if arm.baseline:
+        data, cache = store.load_dataset(dataset), workspace.cache(dataset.details["fingerprint"])
+        with turn(workspace, progress):
+            scores = score_baseline(arm.baseline, data, arm.settings, cache, progress)
+        return Outcome(arm, scores=scores)
+    if not (run := _finished(workspace, dataset, arm)):
+        progress.announce(f"Training {name}")
+        task = TrainTask(dataset=dataset.id, settings=arm.settings, name=name, rename=True)
+        run = run_here(workspace, task, progress)
+    return Outcome(arm, run, store.load_summary(run))
 
 
 def _finished(workspace: Workspace, dataset: Entry, arm: Arm) -> Entry | None:

@@ -65,6 +65,7 @@ def test_upload_train_step_the_layers_and_open_an_article(home, tables, tmp_path
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
         page.reload()
         expect(page.get_by_text("Score by layer")).to_be_visible()
+        expect(page.get_by_text("It is unsure of")).to_be_visible()
         expect(page.get_by_text("Left out the sentence view")).to_be_visible()
         assert [job.task.kind for job in jobs(Workspace())].count("train") == 1
 
@@ -83,7 +84,7 @@ def test_upload_train_step_the_layers_and_open_an_article(home, tables, tmp_path
         expect(page.locator(".gdmfn-graph .legend")).to_contain_text("not clickbait")
 
         page.mouse.move(*page.evaluate(DOT))
-        expect(page.locator(".tip")).to_contain_text("Leans to")
+        expect(page.locator(".tip")).to_contain_text("labelled")
         title = page.locator(".tip span").text_content().split("\n")[0]
         page.mouse.down()
         page.mouse.up()
@@ -113,7 +114,7 @@ def test_without_webgl_or_users_a_smaller_graph_is_drawn_and_text_stays_text(hom
         page.goto(f"{address}/graph?run={run.id}&article=1")
         expect(page.locator(".after .point")).to_have_count(1500 + 1)
         expect(page.locator(".limits")).to_contain_text("no WebGL")
-        expect(page.get_by_text("no edges, because this dataset names no users")).to_be_visible()
+        expect(page.get_by_text("have similar text")).to_be_visible()
         expect(page.locator(".gdmfn-graph .legend")).to_contain_text("<i>a</i>")
         expect(page.locator(".gdmfn-body")).to_have_text(texts[0])
         page.get_by_role("link", name="Open in full").click()
