@@ -80,7 +80,7 @@ def contrary():
 
 
 def test_a_learned_compatibility_uses_neighbours_that_disagree(contrary):
-    fixed = gdmfn.train(contrary, views="words", learn_compatibility=False, **QUICK)
+    fixed = gdmfn.train(contrary, views="words", learn_compatibility=False, layers=1, **QUICK)
     gdmfn.train(contrary, views="words", name="learned", **QUICK)
     run = gdmfn.open_run("learned")
     assert fixed.macro_f1 < 0.75 and run.macro_f1 > 0.9
