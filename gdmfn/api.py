@@ -17,12 +17,27 @@ from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Entry, Workspace
 
 
-def load(*paths: str | PathLike[str], name: str | None = None) -> Dataset:
-    """Read files, folders or archives as one dataset. With a `name`, also store it."""
+def load(
+    *paths: str | PathLike[str],
+    name: str | None = None,
+    columns: dict[str, str | None] | None = None,
+    labels: dict[str, str | None] | None = None,
+    look_out_for: str | None = None,
+) -> Dataset:
+    """Read files, folders or archives as one dataset.
+
+    Args:
+        name: also store it, under this name.
+        columns: the header for a role, such as `{"text": "body"}`, or None for no column. The
+            other roles are guessed; `Dataset.columns_read` shows how.
+        labels: a label's new name, or None to leave its articles out.
+        look_out_for: the label, after any renaming, that marks a lead.
+    """
     workspace = Workspace()
     if name is not None:
         workspace.check_name("dataset", name)
-    dataset = read_dataset([Path(path).expanduser() for path in paths])
+    files = [Path(path).expanduser() for path in paths]
+    dataset = read_dataset(files, columns=columns, labels=labels, look_out_for=look_out_for)
     if name is not None:
         store.save_dataset(workspace, dataset, name)
     return dataset

@@ -4,6 +4,7 @@ from gdmfn.ui.dataset_answers import answers_by_class
 from gdmfn.ui.dataset_view import article_table, overview
 from gdmfn.ui.download import download_box
 from gdmfn.ui.job_panel import follow
+from gdmfn.ui.label_tools import label_tools
 from gdmfn.ui.server import is_read_only
 from gdmfn.ui.upload import upload_box
 from gdmfn.ui.widgets import choose, invented_badge, remove_button
@@ -12,8 +13,8 @@ from gdmfn.workspace.catalog import Workspace
 st.title("Data", anchor=False)
 workspace = Workspace()
 
-if not is_read_only():
-    upload_box(workspace)
+if not is_read_only() and upload_box(workspace):
+    st.stop()
 offer = st.container()
 with st.container():
     downloading = follow(workspace, "download", makes="dataset")
@@ -37,5 +38,6 @@ if not is_read_only():
 
 invented_badge(entry)
 overview(entry)
+label_tools(workspace, entry)
 answers_by_class(workspace, entry)
 article_table(entry)

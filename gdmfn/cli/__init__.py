@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gdmfn.cli import ablate, commands, download, tetrathlon
+from gdmfn.cli import ablate, commands, download, importing, tetrathlon
 from gdmfn.cli.terminal import say
 from gdmfn.errors import UserError, explain
 
@@ -16,6 +16,8 @@ cli = typer.Typer(
     rich_markup_mode=None,
 )
 cli.add_typer(commands.cli)
+cli.command("import")(importing.import_)
+cli.command()(importing.relabel)
 cli.command()(ablate.ablate)
 cli.command()(download.download)
 cli.command()(tetrathlon.ask)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gdmfn.cli.entries import carry_out, dataset_line, listed, report_import
+from gdmfn.cli.entries import carry_out, dataset_line, listed
 from gdmfn.cli.terminal import AsJson, print_json, say
 from gdmfn.errors import UserError
 from gdmfn.workspace.catalog import Kind, Workspace
@@ -27,18 +27,6 @@ def app(
     from gdmfn.ui.server import serve
 
     serve(host, port, read_only)
-
-
-@cli.command("import")
-def import_(
-    paths: Annotated[list[Path], Argument(help="Files, folders or archives.")],
-    name: Annotated[str, Option(help="What to call the dataset.")],
-    as_json: AsJson = False,
-) -> None:
-    """Read and store a dataset."""
-    from gdmfn.jobs.tasks import ImportTask
-
-    report_import(carry_out(ImportTask(paths=paths, name=name)), as_json)
 
 
 @cli.command()

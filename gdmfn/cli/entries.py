@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from gdmfn.cli.terminal import print_json, progress_bar, say
+from gdmfn.data.account import column_sentences, row_totals
 from gdmfn.workspace.catalog import Entry, Workspace
 
 if TYPE_CHECKING:
@@ -19,7 +20,21 @@ def carry_out(task: "Task") -> Entry:
 def report_import(entry: Entry, as_json: bool) -> None:
     if as_json:
         return print_json(listed(entry))
-    return say(f"Imported {dataset_line(entry)}", *entry.details["notes"])
+    details = entry.details
+    return say(
+        f"Imported {dataset_line(entry)}",
+        *column_sentences(details["columns_read"]),
+        *row_totals(details["row_counts"]),
+        *details["notes"],
+        *look_out_line(entry),
+    )
+
+
+def look_out_line(entry: Entry) -> list[str]:
+    if label := entry.details["look_out_for"]:
+        return [f"The class to look out for is '{label}'."]
+    remedy = "Say which class to look out for with: gdmfn relabel DATASET --look-out-for LABEL"
+    return [remedy] if entry.details["labels"] else []
 
 
 def listed(entry: Entry) -> dict[str, object]:

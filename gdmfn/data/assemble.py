@@ -1,10 +1,9 @@
 """The rules that hold for every reader: from raw rows to a clean Dataset."""
 
-from collections.abc import Iterable
-
 import polars as pl
 
-from gdmfn.data.cells import NOT_AVAILABLE
+from gdmfn.data.account import Account, Table
+from gdmfn.data.cells import NOT_AVAILABLE, is_rounded
 from gdmfn.data.dataset import (
     ARTICLE_COLUMNS,
     POST_COLUMNS,
@@ -16,77 +15,134 @@ from gdmfn.data.dataset import (
 from gdmfn.errors import UserError
 
 PLACEHOLDER_USERS = ["[deleted]", "[removed]", "none", "-", *NOT_AVAILABLE]
-# What a spreadsheet makes of a long number: different users would look like one.
-ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+\d+$"
 
 
 def assemble(
     articles: pl.DataFrame,
     posts: pl.DataFrame | None = None,
     platform: str | None = None,
-    notes: Iterable[str] = (),
+    account: Account | None = None,
 ) -> Dataset:
-    """Build a Dataset. Any column may be missing; posts carry their users' profile fields."""
-    notes = list(notes)
-    articles = _conform(articles, ARTICLE_COLUMNS)
-    posts = _conform(pl.DataFrame() if posts is None else posts, POST_COLUMNS | PROFILE_COLUMNS)
+    """Build a Dataset. Any column may be missing; posts carry their users' profile fields.
 
-    articles = articles.with_columns(_one_spelling("label"), _one_spelling("group"))
-    articles = _merge_repeats(articles, "article", notes)
-    given = articles["id"].drop_nulls()
-    numbered = given.is_empty() or given.is_duplicated().any()
-    articles = _identify(articles, posts, numbered, notes)
-    articles = _drop_empty(articles, posts, notes)
+    Articles from several files may say which in a column `file`.
+    """
+    account = account or Account()
+    files = articles["file"] if "file" in articles else pl.repeat(0, len(articles), eager=True)
+    articles = conform(articles, ARTICLE_COLUMNS)
+    posts = conform(pl.DataFrame() if posts is None else posts, POST_COLUMNS | PROFILE_COLUMNS)
 
-    posts = _merge_repeats(posts, "post", notes)
-    posts = _link(posts, articles, notes)
-    posts = _clear_false_users(posts, notes)
+    articles = articles.with_columns(map(_one_spelling, articles.select("label", "group")))
+    numbered = articles["id"].is_null().all()
+    if _has_repeats(articles["id"]):
+        blurred = _blurred_ids(articles["id"], files)
+        articles, posts = _clear_ids(blurred, articles, posts, account)
+        articles = _merge_repeats(articles, "articles", account)
+        numbered = _has_repeats(articles["id"]) or (len(blurred) > 0 and posts.is_empty())
+    articles = _identify(articles, posts, numbered, account)
+    articles = _drop_empty(articles, posts, account)
+
+    if _has_repeats(posts["id"]):
+        posts = posts.with_columns(id=pl.when(~is_rounded(pl.col("id"))).then("id"))
+        posts = _merge_repeats(posts, "posts", account)
+    posts = _link(posts, articles, account)
+    posts = _clear_false_users(posts, account)
     return Dataset(
         articles,
         posts.select(*POST_COLUMNS),
         _users(posts),
         platform,
-        tuple(notes),
+        tuple(account.notes),
         numbered=numbered,
+        row_counts=account.closed(articles.height, posts.height),
+        columns_read=account.columns,
     )
 
 
-def _conform(table: pl.DataFrame, columns: Columns) -> pl.DataFrame:
+def conform(table: pl.DataFrame, columns: Columns) -> pl.DataFrame:
     """Exactly these columns, with text trimmed and blank text missing."""
-    missing = [pl.repeat(None, table.height, dtype=kind, eager=True).alias(name)
-               for name, kind in columns.items() if name not in table]  # fmt: skip
-    table = pl.DataFrame([*table, *missing])
-    table = table.select(pl.col(name).cast(kind) for name, kind in columns.items())
-    trimmed = pl.col(pl.String).str.replace_all("\r\n?", "\n").str.strip_chars()
-    return table.with_columns(trimmed.replace("", None))
+    return pl.DataFrame(
+        _tidied(table[name].cast(kind))
+        if name in table
+        else pl.repeat(None, table.height, dtype=kind, eager=True).alias(name)
+        for name, kind in columns.items()
+    )
 
 
-def _one_spelling(name: str) -> pl.Expr:
+def _tidied(values: pl.Series) -> pl.Series:
+    if values.dtype != pl.String:
+        return values
+    if values.str.contains("\r", literal=True).any():
+        values = values.str.replace_all("\r\n?", "\n")
+    return values.str.strip_chars().replace("", None)
+
+
+def _one_spelling(values: pl.Series) -> pl.Series:
     """Spell values that differ only in case or spacing as most rows do."""
-    value = pl.col(name).str.normalize("NFC")
-    return value.mode().max().over(text_key(value))
+    composed = pl.col("written").str.normalize("NFC")
+    spellings = (
+        values.alias("written").drop_nulls().value_counts()
+        .with_columns(spelt=composed, count=pl.col("count").sum().over(composed))
+        .sort("count", "spelt")
+        .select("written", pl.col("spelt").last().over(text_key(composed)))
+        .filter(pl.col("written") != pl.col("spelt"))
+    )  # fmt: skip
+    return values.replace(*spellings) if spellings.height else values
 
 
-def _merge_repeats(table: pl.DataFrame, noun: str, notes: list[str]) -> pl.DataFrame:
+def _has_repeats(ids: pl.Series) -> bool:
+    given = ids.drop_nulls()
+    return given.n_unique() < len(given)
+
+
+def _blurred_ids(ids: pl.Series, files: pl.Series) -> pl.Series:
+    """Rounded ids that a file has more than once. In two files, one may be the same article."""
+    rounded = pl.DataFrame({"id": ids, "file": files}).filter(is_rounded(pl.col("id")))
+    return rounded.filter(rounded.is_duplicated())["id"]
+
+
+def _clear_ids(
+    blurred: pl.Series, articles: pl.DataFrame, posts: pl.DataFrame, account: Account
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """These ids tell neither the articles nor their posts apart."""
+    if blurred.is_empty():
+        return articles, posts
+    problem = f"rounded by a spreadsheet, such as {blurred[0]}"
+    kept = posts.filter(~pl.col("article_id").is_in(blurred.implode()).fill_null(False))
+    if posts.height and kept.is_empty():
+        raise UserError(
+            f"The articles' ids were {problem}, so the posts cannot be matched to them. "
+            "Export both tables again with the ids as text."
+        )
+    account.notes.append(
+        f"Articles that were numbered because their ids were {problem}: {len(blurred):,}. "
+        "Save that column as text to keep the ids."
+    )
+    account.skipped("posts", "posts whose article's id was rounded", posts.height - kept.height)
+    keeps_id = ~pl.col("id").is_in(blurred.implode())
+    return articles.with_columns(id=pl.when(keeps_id).then("id")), kept
+
+
+def _merge_repeats(table: pl.DataFrame, kind: Table, account: Account) -> pl.DataFrame:
     shared = table.with_row_index("row").filter(
         pl.col("id").is_not_null() & pl.col("id").is_duplicated()
     )
     # Two programs may save one text with other kinds of space, or with its accents apart.
     shared = shared.with_columns(pl.col(pl.String).str.normalize("NFKC"))
+    # An article that was collected twice may differ in its count; the first stands.
+    shared = shared.drop("shares", strict=False)
     repeats = shared.filter(~pl.struct(pl.exclude("row")).is_first_distinct())["row"]
-    if repeats.is_empty():
-        return table
-    notes.append(f"Merged {noun} rows that repeat an id with the same content: {len(repeats):,}.")
+    account.merged(kind, f"{kind[:-1]} rows that repeat an id with the same content", len(repeats))
     return table.filter(~pl.int_range(pl.len()).is_in(repeats.implode()))
 
 
 def _identify(
-    articles: pl.DataFrame, posts: pl.DataFrame, numbered: bool, notes: list[str]
+    articles: pl.DataFrame, posts: pl.DataFrame, numbered: bool, account: Account
 ) -> pl.DataFrame:
     """Give every article an id of its own."""
     given = articles["id"].drop_nulls()
     number = pl.int_range(1, pl.len() + 1).cast(pl.String)
-    repeated = given.filter(given.is_duplicated())
+    repeated = given.filter(given.is_duplicated()) if numbered else given.clear()
     if posts.height and given.is_empty():
         raise UserError(
             "The articles have no ids, so the posts cannot be matched to them. "
@@ -98,26 +154,27 @@ def _identify(
             raise UserError(
                 f"{problem}, so the posts cannot be matched to them. Give each article its own id."
             )
-        notes.append(f"{problem}, so the rows were numbered instead.")
+        account.notes.append(f"{problem}, so the rows were numbered instead.")
     if numbered:
         return articles.with_columns(id=number)
+    if len(given) == articles.height:
+        return articles
     prefix = "row-"
     while given.str.starts_with(prefix).any():
         prefix += "-"
     return articles.with_columns(pl.col("id").fill_null(pl.lit(prefix) + number))
 
 
-def _drop_empty(articles: pl.DataFrame, posts: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+def _drop_empty(articles: pl.DataFrame, posts: pl.DataFrame, account: Account) -> pl.DataFrame:
     has_posts = pl.col("id").is_in(posts["article_id"].unique().implode())
     kept = articles.filter(pl.col("title").is_not_null() | pl.col("text").is_not_null() | has_posts)
     if kept.is_empty():
         raise UserError("There are no articles: add at least one row with a title or a text.")
-    if skipped := articles.height - kept.height:
-        notes.append(f"Skipped articles with no title, text or posts: {skipped:,}.")
+    account.skipped("articles", "articles with no title, text or posts", len(articles) - len(kept))
     return kept
 
 
-def _link(posts: pl.DataFrame, articles: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+def _link(posts: pl.DataFrame, articles: pl.DataFrame, account: Account) -> pl.DataFrame:
     """Keep the posts whose article exists, and place each in that article's timeline."""
     context = articles.select("published", article_id="id", article_text="text")
     linked = posts.join(context, "article_id", maintain_order="left")
@@ -128,8 +185,8 @@ def _link(posts: pl.DataFrame, articles: pl.DataFrame, notes: list[str]) -> pl.D
                 f"No post belongs to an article: 'article_id' holds values like '{example or ''}', "
                 f"and the articles' 'id' values like '{articles['id'][0]}'. Make the two match."
             )
-        notes.append(
-            f"Skipped posts whose article is missing, such as '{example or ''}': {strays:,}."
+        account.skipped(
+            "posts", f"posts whose article is missing, such as '{example or ''}'", strays
         )
     # A bare date is midnight, hours before the article really appeared.
     published = pl.when(pl.col("published").dt.time() != pl.time(0)).then("published")
@@ -142,12 +199,12 @@ def _link(posts: pl.DataFrame, articles: pl.DataFrame, notes: list[str]) -> pl.D
     )
 
 
-def _clear_false_users(posts: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+def _clear_false_users(posts: pl.DataFrame, account: Account) -> pl.DataFrame:
     """Placeholders and rounded ids stand for many people, so they must link nothing."""
     user = pl.col("user_id")
-    rounded = user.str.contains(ROUNDED_ID)
+    rounded = is_rounded(user)
     if example := posts.select(user.filter(rounded)).to_series().to_list():
-        notes.append(
+        account.notes.append(
             f"Posts whose user id was rounded by a spreadsheet, such as {example[0]}, link no "
             f"articles: {len(example):,}. Save that column as text to keep the links."
         )

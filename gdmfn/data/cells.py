@@ -17,6 +17,7 @@ _CLOCKS = [
     " %I:%M %p",
     "",
 ]
+_ISO_TIMES = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d"]
 _CLEAR_DATES = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%B %d, %Y", "%d %B %Y", "%a, %d %B %Y"]
 _CLEAR_DATES += ["%d-%B-%y", "%d-%B-%Y"]
 _DAY_FIRST = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y"]
@@ -25,6 +26,19 @@ _DAY_OR_MONTH_FIRST = r"^\d\d?[/-]\d\d?[/-]\d"
 _SPREADSHEET_DAYS_TO_1970 = 25_569
 _YES_NO = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True)
 _YES_NO |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False)
+
+
+class AmbiguousDates(UserError):
+    """No date of a column shows whether the day or the month comes first."""
+
+
+def is_rounded(ids: pl.Expr) -> pl.Expr:
+    """Which ids a spreadsheet has rounded, so that different ones may look alike."""
+    long = ids.str.contains(r"^\d{17,}$")
+    # Any one id may end in zeros by chance, but not all of them.
+    cut_to_15_digits = (ids.str.contains(r"^\d{15}0+$") | ~long).all()
+    scientific = ids.str.contains(r"^\d([.,]\d+[eE]\+?|[eE]\+)\d+$")
+    return (scientific | (long & cut_to_15_digits)).fill_null(False)
 
 
 def typed(table: pl.DataFrame, columns: Columns, file: str, notes: list[str]) -> pl.DataFrame:
@@ -38,20 +52,20 @@ def typed(table: pl.DataFrame, columns: Columns, file: str, notes: list[str]) ->
                 "times, or rename it so that it is not used."
             )
         if kind == TIME:
-            values = _times(raw, file)
+            values = times_of(raw, file)
         elif kind == pl.Float64:
-            values = _counts(raw)
+            values = counts_of(raw)
         elif kind == pl.Boolean:
-            text = _trimmed(raw).str.to_lowercase()
+            text = trimmed(raw).str.to_lowercase()
             values = text.replace_strict(_YES_NO, default=None, return_dtype=pl.Boolean)
         elif name == "label":
-            text = _trimmed(raw)
-            values = _text(
-                text.set(text.str.to_lowercase().is_in(NOT_AVAILABLE).fill_null(False), None)
-            )
+            text = trimmed(raw)
+            spellings = text.drop_nulls().unique()
+            missing = spellings.filter(spellings.str.to_lowercase().is_in(NOT_AVAILABLE))
+            values = _text(text.set(text.is_in(missing.implode()).fill_null(False), None))
         else:
             values = _text(raw)
-        if len(unread := _trimmed(raw.filter(values.is_null())).drop_nulls()):
+        if len(unread := trimmed(raw.filter(values.is_null())).drop_nulls()):
             notes.append(
                 f"In {file}, left empty the '{name}' values that could not be read, "
                 f"such as '{unread[0][:40]}': {len(unread):,}."
@@ -68,24 +82,32 @@ def _text(values: pl.Series) -> pl.Series:
     return text
 
 
-def _trimmed(values: pl.Series) -> pl.Series:
+def trimmed(values: pl.Series) -> pl.Series:
     return _text(values).str.strip_chars().replace("", None)
 
 
-def _counts(values: pl.Series) -> pl.Series:
+def counts_of(values: pl.Series) -> pl.Series:
     if not values.dtype.is_numeric():
-        text = _trimmed(values)
+        text = trimmed(values).str.replace(r"^(\d+([.,]\d\d?)?) ?[kK]$", "${1}e3")
+        text = text.str.replace(r"^(\d+([.,]\d\d?)?) ?M$", "${1}e6")
         grouped = text.str.contains(r"^\d{1,3}([,.'’\s]\d{3})+$").fill_null(False)
         values = text.str.replace_all(r"\D", "").zip_with(grouped, text.str.replace(",", "."))
     number = pl.first().cast(pl.Float64, strict=False)
     return values.to_frame().select(pl.when(number.is_finite()).then(number)).to_series()
 
 
-def _times(values: pl.Series, file: str) -> pl.Series:
+def times_of(values: pl.Series, file: str = "") -> pl.Series:
     """Times in UTC; one that names no zone is taken as UTC."""
     if values.dtype in (pl.Datetime, pl.Date):
         return values.cast(TIME)
-    text = _trimmed(values).str.replace(r"(\d)T(\d)", "$1 $2").str.replace(r" (UTC|GMT)$", "")
+    text = trimmed(values)
+    # Most files write every time in one of these ways, and a large one is read far faster so.
+    for layout in _ISO_TIMES:
+        if _in_layout(text.drop_nulls().head(1), layout).is_not_null().all():
+            times = _in_layout(text, layout)
+            if times.null_count() == text.null_count():
+                return times
+    text = text.str.replace(r"(\d)T(\d)", "$1 $2").str.replace(r" (UTC|GMT)$", "")
     times = _from_numbers(text.str.replace(",", ".").cast(pl.Float64, strict=False))
     unclear = text.str.contains(_DAY_OR_MONTH_FIRST).fill_null(False)
     times = times.fill_null(_parse(text.set(unclear | times.is_not_null(), None), _CLEAR_DATES))
@@ -97,7 +119,7 @@ def _times(values: pl.Series, file: str) -> pl.Series:
     only_day = (day_first.is_not_null() & month_first.is_null()).any()
     only_month = (month_first.is_not_null() & day_first.is_null()).any()
     if only_day == only_month and len(differ := day_first.ne_missing(month_first).arg_true()):
-        raise UserError(
+        raise AmbiguousDates(
             f"In {file}, '{values.name}' has dates such as '{text[differ[0]]}' that do not show "
             "whether the day or the month comes first. Write them as YYYY-MM-DD."
         )
@@ -126,6 +148,10 @@ def _parse(text: pl.Series, dates: list[str]) -> pl.Series:
     for layout in [date + clock for date in dates for clock in _CLOCKS] + [TWITTER_TIME]:
         if text.null_count() == len(text):
             break
-        parsed = text.str.to_datetime(layout, time_unit="us", time_zone="UTC", strict=False)
+        parsed = _in_layout(text, layout)
         times, text = times.fill_null(parsed), text.set(parsed.is_not_null(), None)
     return times
+
+
+def _in_layout(text: pl.Series, layout: str) -> pl.Series:
+    return text.str.to_datetime(layout, time_unit="us", time_zone="UTC", strict=False)

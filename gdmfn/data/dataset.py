@@ -1,12 +1,14 @@
 """The one shape that every reader produces and every view consumes."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
+
+from gdmfn.data.account import ColumnsRead, RowCount
 
 URL = r"(?i)(?:https?://|www\.)[!-~]+"
 TIME = pl.Datetime("us", "UTC")
@@ -21,6 +23,7 @@ ARTICLE_COLUMNS: Columns = {
     "published": TIME,
     "source": pl.String,
     "url": pl.String,
+    "shares": pl.Float64,  # reach, where there are no posts to count; never a feature
 }
 POST_COLUMNS: Columns = {
     "id": pl.String,
@@ -65,6 +68,8 @@ class Dataset:
     `platform` names where the user ids come from, when that is known. `notes` say what the
     reader merged, skipped or left unused. `invented` marks the built-in demo. `numbered` means
     that the articles' ids are only row numbers. The last `test_articles` are a fixed test set.
+    `look_out_for` is the label that marks a lead. `row_counts` account for every row that was
+    read, and `columns_read` says which header played which role in each table.
     """
 
     articles: pl.DataFrame
@@ -75,6 +80,9 @@ class Dataset:
     invented: bool = False
     numbered: bool = False
     test_articles: int = 0
+    look_out_for: str | None = None
+    row_counts: tuple[RowCount, ...] = ()
+    columns_read: ColumnsRead = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.articles.height
@@ -138,9 +146,9 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of everything but the labels: the key of all that is cached from this data."""
+        """A hash of all but labels and shares: the key of all that is cached from this data."""
         digest = hashlib.sha256()
-        for table in (self.articles.drop("label"), self.posts, self.users):
+        for table in (self.articles.drop("label", "shares"), self.posts, self.users):
             for part in table.iter_slices(100_000):
                 digest.update(part.write_csv().encode())
         return digest.hexdigest()[:32]

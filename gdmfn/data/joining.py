@@ -56,10 +56,13 @@ def joined(old: Dataset, new: Dataset) -> Dataset:
     clashing = ids.filter(positions(ids, new.articles["id"]) >= 0)
     renamed = _distinct(clashing, pl.concat([ids, new.articles["id"]]), " (training)")
     spelling = pl.col("label").first().over(text_key(pl.col("label")))
+    articles = pl.concat(
+        [old.articles.with_columns(pl.col("id").replace(clashing, renamed)), new.articles]
+    )
+    respelt = articles.with_columns(spelling)
+    marked = respelt["label"].filter(articles["label"] == (new.look_out_for or ""))
     return Dataset(
-        pl.concat(
-            [old.articles.with_columns(pl.col("id").replace(clashing, renamed)), new.articles]
-        ).with_columns(spelling),
+        respelt,
         pl.concat(
             [old.posts.with_columns(pl.col("article_id").replace(clashing, renamed)), new.posts]
         ),
@@ -67,6 +70,7 @@ def joined(old: Dataset, new: Dataset) -> Dataset:
         old.platform if old.platform == new.platform else None,
         invented=old.invented and new.invented,
         numbered=old.numbered or new.numbered,
+        look_out_for=old.look_out_for or next(iter(marked), None),
     )
 
 

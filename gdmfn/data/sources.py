@@ -1,5 +1,6 @@
 """Files, folders and archives as one flat list of files. Archives are never unpacked to disk."""
 
+import gzip
 import lzma
 import re
 import tarfile
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 import chardet
 
@@ -22,7 +23,9 @@ MAX_FILES = 1_000_000
 # What spreadsheets and editors save. Rarer ones would only be mistaken for these in a short file.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "gb18030", "big5", "cp932"]
 _ENCODINGS += ["cp949", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
-_TAR_NAME = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz|tbz2?|txz)$", re.IGNORECASE)
+TAR_NAME = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz|tbz2?|txz)$", re.IGNORECASE)
+_GZIP_NAME = re.compile(r"\.(csv|tsv|json|jsonl|ndjson)\.gz$", re.IGNORECASE)
+_COPY = re.compile(r"copy \d+")
 # Zip files raise RuntimeError when they are encrypted or use an unknown compression.
 _DAMAGE = (
     EOFError,
@@ -41,6 +44,15 @@ class SourceFile:
     size: int
     read: Callable[[], bytes]
 
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether it was found in a folder or an archive, rather than named by the user."""
+        return len(self.path.parts) > (2 if _COPY.fullmatch(self.path.parts[0]) else 1)
+
     def text(self) -> str:
         content = self.read()
         found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
@@ -49,6 +61,9 @@ class SourceFile:
         except UnicodeError as error:
             message = f"{self.path.name} is not readable text. Save it again as UTF-8."
             raise UserError(message) from error
+
+    def utf8(self) -> bytes:
+        return self.text().encode()
 
 
 def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:
@@ -59,8 +74,8 @@ def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:
         found = []
         for count, file in enumerate(_entries(path, part), start=1):
             total += file.size
-            _check_limits(path, count, total)
-            if not any(name.startswith((".", "__MACOSX")) for name in file.path.parts[-2:]):
+            check_limits(path, count, total)
+            if not any(name.startswith((".", "__MACOSX", "~$")) for name in file.path.parts[-2:]):
                 found.append(file)
         if not any(file.size for file in found):
             raise UserError(f"{path.name} is empty. Choose a file that holds articles.")
@@ -72,7 +87,7 @@ def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:
     return files
 
 
-def _check_limits(path: Path, files: int, size: int) -> None:
+def check_limits(path: PurePath, files: int, size: int) -> None:
     if files > MAX_FILES or size > MAX_BYTES:
         raise UserError(
             f"{path.name} is too large: the limits are {MAX_FILES:,} files and "
@@ -91,10 +106,21 @@ def _entries(path: Path, progress: Progress) -> Iterator[SourceFile]:
             yield SourceFile(name, file.stat().st_size, file.read_bytes)
     elif path.stat().st_size and path.suffix.lower() == ".zip":
         yield from _zip_entries(path)
-    elif path.stat().st_size and _TAR_NAME.search(path.name):
+    elif path.stat().st_size and TAR_NAME.search(path.name):
         yield from _tar_entries(path, progress)
+    elif path.stat().st_size and _GZIP_NAME.search(path.name):
+        with _reading_archive(path), gzip.open(path) as stream:
+            content = b"".join(_within_limits(path, iter(partial(stream.read, 2**26), b"")))
+        yield SourceFile(PurePosixPath(path.stem), len(content), partial(bytes, content))
     else:
         yield SourceFile(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)
+
+
+def _within_limits(path: Path, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    size = 0
+    for block in blocks:
+        check_limits(path, 1, size := size + len(block))
+        yield block
 
 
 @contextmanager
@@ -133,7 +159,7 @@ def _tar_entries(path: Path, progress: Progress) -> Iterator[SourceFile]:
     packed = path.stat().st_size
     with _reading_archive(path), path.open("rb") as raw, tarfile.open(fileobj=raw) as archive:
         for count, member in enumerate(archive):
-            _check_limits(path, count, member.offset_data + member.size)
+            check_limits(path, count, member.offset_data + member.size)
             if count % 2000 == 0:
                 progress.report(f"Unpacking {path.name}", raw.tell() / packed)
             if member.isfile() and (stream := archive.extractfile(member)):

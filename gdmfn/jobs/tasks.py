@@ -26,6 +26,9 @@ class ImportTask(BaseModel):
     name: str
     rename: bool = False
     within: str | None = None
+    columns: dict[str, str | None] = {}
+    labels: dict[str, str | None] = {}
+    look_out_for: str | None = None
 
     def run(self, workspace: Workspace, progress: Progress) -> Entry:
         from gdmfn.data.readers import read_dataset
@@ -34,7 +37,9 @@ class ImportTask(BaseModel):
         if not self.rename:
             workspace.check_name("dataset", self.name)
         reading, saving = progress.split([9, 1])
-        dataset = read_dataset(self.paths, reading, self.within)
+        dataset = read_dataset(
+            self.paths, reading, self.within, self.columns, self.labels, self.look_out_for
+        )
         saving.report("Saving")
         return save_dataset(workspace, dataset, self.name, self.rename)
 

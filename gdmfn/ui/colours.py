@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from gdmfn.data.class_names import WARNINGS
+
 # Okabe and Ito's palette, then Paul Tol's: both stay distinct for colour-blind readers.
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 _PALETTE = [BLUE, VERMILION, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933"]
@@ -14,14 +16,13 @@ ANSWER_COLOURS = {
     "biased": "#7a6fd6",
     "toxic": "#cc3355",
 }
-_WARNINGS = {"fake", "false", "hoax", "misinformation", "rumor", "rumour", "unreliable"}
 
 
 def class_colours(classes: Sequence[str]) -> list[str]:
     """By the classes' order. Past eight the colours repeat; hovering tells those apart."""
     order = list(classes)
     # Readers take the warm colour for the warning, so it must not fall to "real" beside "fake".
-    if warning := next((name for name in order if name.lower() in _WARNINGS), None):
+    if warning := next((name for name in order if name.lower() in WARNINGS), None):
         order.remove(warning)
         order.insert(_PALETTE.index(VERMILION), warning)
     place = {name: index for index, name in enumerate(order)}

@@ -4,6 +4,7 @@ import polars as pl
 import streamlit as st
 
 from gdmfn.analysis.words import counted
+from gdmfn.data.account import column_sentences, row_totals
 from gdmfn.ui import charts
 from gdmfn.ui.loaded import dataset_of, once_per_entry
 from gdmfn.ui.widgets import sentence
@@ -21,12 +22,20 @@ def overview(entry: Entry) -> None:
         sentence(_connection_sentence(entry))
         if unlabelled := details["articles"] - sum(details["labels"].values()):
             sentence(f"Without a label: {counted(unlabelled, 'article')}.", "note")
-        for note in details["notes"]:
-            sentence(note, "note")
     if labels := details["labels"]:
         with balance:
             height = 50 + 36 * min(len(labels), 12)
             charts.show(charts.class_balance(labels), "Articles in each class", height)
+    _import_report(entry)
+
+
+def _import_report(entry: Entry) -> None:
+    details = entry.details
+    with st.expander("Import report", expanded=bool(details["notes"])):
+        for total in row_totals(details["row_counts"]):
+            sentence(total)
+        for note in (*column_sentences(details["columns_read"]), *details["notes"]):
+            sentence(note, "note")
 
 
 def _connection_sentence(entry: Entry) -> str:
@@ -71,6 +80,7 @@ def _rows(entry: Entry) -> pl.DataFrame:
         "label",
         "group",
         "posts",
+        "shares",
         "published",
         "source",
         "id",

@@ -1,52 +1,99 @@
-"""Taking files from the browser into an import job."""
+"""Taking files from the browser, by way of a preview, into an import job."""
 
 import re
-from pathlib import PureWindowsPath
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from gdmfn.data.readers import sample_sheets
+from gdmfn.data.sheets.sheet import Sheet
+from gdmfn.data.sources import TAR_NAME
+from gdmfn.errors import UserError
 from gdmfn.jobs.runner import new_job
 from gdmfn.jobs.tasks import ImportTask
+from gdmfn.ui.column_preview import column_preview, needs_preview
 from gdmfn.ui.job_panel import start
 from gdmfn.workspace.catalog import Workspace
 
 _FORMATS = """
-**Your own data** is one or two tables, as CSV or Parquet. Choose both files at once.
+| You have | It needs |
+|---|---|
+| A table of articles: CSV, TSV, Excel, JSON, JSON Lines or Parquet | A title or a text |
+| A file a class, such as `Fake.csv` and `True.csv` | Choose them all at once |
+| With the articles, a table of posts | An article's id and a user |
+| One table of posts | A link and a user |
+| A zip of text files | A folder a class |
+| An export from twarc or Zeeschuimer | Nothing more |
+| PHEME, Twitter15/16, Weibo or FakeNewsNet | The archive as it is published |
 
-| Table | Needs | May have |
-|---|---|---|
-| Articles | `title` or `text` | `id`, `label`, `group`, `published`, `source`, `url` |
-| Posts | `article_id`, `user_id` | `time`, `text`, `followers_count` and other profile fields |
-
-Training needs labels. The graph needs posts: it links articles that the same users posted about.
-
-**PHEME**, **Twitter15/16**, **Weibo** and **FakeNewsNet** (its first version) are read as they are
-published, in a zip or tar archive, and **CheckThat! 2022** as its CSV files. Several files of one
-kind become one dataset.
+Columns may have any names: you see the guess, and can correct it. Training needs labels. With
+posts, the graph links articles that the same users posted about.
 """
 
 
-def upload_box(workspace: Workspace) -> None:
-    """Files are saved and read as soon as they arrive."""
+def upload_box(workspace: Workspace) -> bool:
+    """Returns whether files are waiting for the user to confirm their columns."""
     # A new key empties the box, so that a rerun never imports the same files again.
     round_ = st.session_state.setdefault("uploads", 0)
     files = st.file_uploader(
-        "Add a dataset: an archive, or tables of articles and posts. It stays on this computer.",
+        "Add a dataset: spreadsheets, a scrape or an archive. It stays on this computer.",
         accept_multiple_files=True,
         key=f"upload-{round_}",
     )
-    with st.expander("What can I upload?"):
-        st.markdown(_FORMATS)
-    if files:
-        st.session_state["uploads"] += 1
-        job, paths = new_job(workspace), []
-        for number, file in enumerate(files):
-            name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(file.name).name)
-            paths.append(job.uploads / str(number) / (name[-100:].rstrip(". ") or "upload"))
-            paths[-1].parent.mkdir(parents=True)
-            paths[-1].write_bytes(file.getbuffer())
-        stems = sorted(
-            (path.name.split(".")[0] for path in paths), key=lambda s: "post" in s.lower()
-        )
-        start(workspace, ImportTask(paths=paths, name=stems[0], rename=True), job)
-        st.rerun()
+    if not files:
+        with st.expander("What can I upload?"):
+            st.markdown(_FORMATS)
+        return False
+    names = [_safe_name(file.name) for file in files]
+    name = min((name.split(".")[0] for name in names), key=lambda stem: "post" in stem.lower())
+    key = "-".join(file.file_id for file in files)
+    sheets, columns = _sheets(workspace, files, key), {}
+    if needs_preview(sheets):
+        with st.container(border=True):
+            columns, ready = column_preview(sheets, key)
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                name = st.text_input("Name", name, max_chars=90, key=f"name-{key}", width=320)
+                confirmed = st.button("Import", type="primary", disabled=not ready)
+                st.button("Cancel", on_click=_empty_box)
+        if not confirmed:
+            return True
+    _empty_box()
+    job = new_job(workspace)
+    task = ImportTask(paths=_saved(files, job.uploads), name=name, rename=True, columns=columns)
+    start(workspace, task, job)
+    st.rerun()
+
+
+def _empty_box() -> None:
+    st.session_state["uploads"] += 1
+    st.session_state.pop("upload-sheets", None)
+
+
+def _sheets(workspace: Workspace, files: Sequence[UploadedFile], key: str) -> list[Sheet]:
+    """Samples of the tables, read once. Without any, the import goes ahead or says why not."""
+    # A tar archive would have to be unpacked twice, and is seldom a spreadsheet.
+    if any(TAR_NAME.search(file.name) for file in files):
+        return []
+    if key not in st.session_state.get("upload-sheets", {}):
+        with st.spinner("Looking at the columns"), workspace.staging() as folder:
+            try:
+                sheets = sample_sheets(_saved(files, folder))
+            except UserError:
+                sheets = []
+        st.session_state["upload-sheets"] = {key: sheets}
+    return st.session_state["upload-sheets"][key]
+
+
+def _saved(files: Sequence[UploadedFile], folder: Path) -> list[Path]:
+    paths = [folder / str(number) / _safe_name(file.name) for number, file in enumerate(files)]
+    for path, file in zip(paths, files, strict=True):
+        path.parent.mkdir(parents=True)
+        path.write_bytes(file.getbuffer())
+    return paths
+
+
+def _safe_name(sent: str) -> str:
+    name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(sent).name)
+    return name[-100:].rstrip(". ") or "upload"

@@ -23,7 +23,7 @@ from uuid import uuid4
 from filelock import FileLock
 
 from gdmfn.errors import UserError
-from gdmfn.files import workspace_root
+from gdmfn.files import replacing, workspace_root
 
 FORMAT_VERSION = 1
 Kind = Literal["dataset", "run"]
@@ -134,6 +134,15 @@ class Workspace:
             (self.root / f"{kind}s").mkdir(exist_ok=True)
             staged.rename(self.root / f"{kind}s" / staged.name)
             return self.find(kind, staged.name)
+
+    def amend(self, entry: Entry, **details: object) -> Entry:
+        """Change details that nothing else was computed from."""
+        path = entry.folder / "manifest.json"
+        with self.lock():
+            self.find(entry.kind, entry.id)
+            with replacing(path) as temporary:
+                temporary.write_text(json.dumps(json.loads(path.read_bytes()) | details, indent=1))
+            return self.find(entry.kind, entry.id)
 
     def remove(self, entry: Entry, with_runs: bool = False) -> None:
         """Delete a run, or a dataset and what was cached from it."""

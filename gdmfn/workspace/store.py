@@ -38,6 +38,9 @@ def save_dataset(
         "invented": dataset.invented,
         "numbered": dataset.numbered,
         "test_articles": dataset.test_articles,
+        "look_out_for": dataset.look_out_for,
+        "row_counts": dataset.row_counts,
+        "columns_read": dataset.columns_read,
         "made_from": made_from,
         "fingerprint": dataset.fingerprint,
     }
@@ -54,7 +57,9 @@ def load_dataset(entry: Entry) -> Dataset:
             pl.read_parquet(entry.folder / f"{table}.parquet", glob=False) for table in _TABLES
         )
     facts = {fact: details[fact] for fact in ("platform", "invented", "numbered", "test_articles")}
-    return Dataset(articles, posts, users, notes=tuple(details["notes"]), **facts)
+    facts |= {fact: details[fact] for fact in ("look_out_for", "columns_read")}
+    facts |= {fact: tuple(details[fact]) for fact in ("notes", "row_counts")}
+    return Dataset(articles, posts, users, **facts)
 
 
 def stored_copy(workspace: Workspace, dataset: Dataset) -> Entry | None:

@@ -122,7 +122,7 @@ def test_without_webgl_or_users_a_smaller_graph_is_drawn_and_text_stays_text(hom
         go(page, "Data")
         bad = {"name": "a.csv", "mimeType": "text/csv", "buffer": b"![i](/picture.png) $a$,b\n1,2"}
         page.locator("input[type=file]").set_input_files(bad)
-        expect(page.get_by_role("alert")).to_contain_text("(![i](/picture.png)_$a$, b)")
+        expect(page.get_by_role("alert")).to_contain_text("(![i](/picture.png) $a$, b)")
         assert ([url for url in requests if "picture" in url], errors) == ([], [])
 
 

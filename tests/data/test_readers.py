@@ -66,7 +66,7 @@ def test_twitter15_and_16_together_keep_one_copy_of_a_shared_thread(tmp_path):
         ("a.tar.xz", b"not an archive", "damaged"),
         ("a.parquet", b"PAR1 not really", "damaged"),
         ("a.pdf", b"%PDF", "not a format"),
-        ("a.csv", b"headline,verdict\nx,y\n", "no text.*headline, verdict"),
+        ("a.csv", b"when,verdict\n3,y\n", "no text.*when, verdict"),
         ("a.csv", b"article_id,user_id\n1,2\n", "no table of articles"),
         ("a.csv", b"text,text\nx,y\n", "two columns named 'text'"),
         ("a.csv", b"text,label\nx,y\none, two,z\n", "Line 3 .* 3 cells"),

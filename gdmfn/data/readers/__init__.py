@@ -1,29 +1,52 @@
 """One reader a format.
 
 A reader has `recognises(file)`, true of a file that marks its format; `uses(file)`, true of every
-file that belongs to the format; and `read(files, progress)`.
+file that belongs to the format; and `read(files, progress)`. What none of them knows is read as
+tables, or else as text files.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
+from gdmfn.data.cautions import cautions
+from gdmfn.data.class_names import obvious_warning
+from gdmfn.data.columns.choices import Choices
 from gdmfn.data.dataset import Dataset
-from gdmfn.data.readers import fakenewsnet, pheme, tables, twitter15, weibo
+from gdmfn.data.labels import relabel
+from gdmfn.data.readers import (
+    fakenewsnet,
+    pheme,
+    tables,
+    text_files,
+    twarc,
+    twitter15,
+    weibo,
+    zeeschuimer,
+)
+from gdmfn.data.sheets import read_sheets, table_files
+from gdmfn.data.sheets.sheet import Sheet
 from gdmfn.data.sources import SourceFile, list_files
 from gdmfn.errors import UserError
 from gdmfn.progress import SILENT, Progress
 
-# Tables come last, because published archives hold stray ones.
-READERS = (pheme, twitter15, weibo, fakenewsnet, tables)
+# These come before tables, because published archives hold stray ones.
+READERS = (pheme, twitter15, weibo, fakenewsnet, twarc, zeeschuimer)
 
 
 def read_dataset(
-    paths: Sequence[Path], progress: Progress = SILENT, within: str | None = None
+    paths: Sequence[Path],
+    progress: Progress = SILENT,
+    within: str | None = None,
+    columns: Choices | None = None,
+    labels: Choices | None = None,
+    look_out_for: str | None = None,
 ) -> Dataset:
     """Read files, folders or archives as one dataset, with the first reader that knows them.
 
-    With `within`, only what lies in a folder of that name is read.
+    With `within`, only what lies in a folder of that name is read. `columns` corrects the guess of
+    a table's columns; `labels` and `look_out_for` are as for `relabel`.
     """
     if not paths:
         raise UserError("Name at least one file, folder or archive.")
@@ -32,18 +55,47 @@ def read_dataset(
     names = ", ".join(path.name for path in paths)
     if within and not (files := [file for file in files if within in file.path.parent.parts]):
         raise UserError(f"{names} has no folder named {within}. Unpack it and import what it has.")
-    for reader in READERS:
-        if any(map(reader.recognises, files)):
-            dataset = reader.read(files, reading)
-            others = [file for file in files if not reader.uses(file)]
-            return replace(dataset, notes=dataset.notes + _unread_note(others))
-    raise UserError(
-        f"{names}: not a format that GDMFN knows. Use PHEME, Twitter15/16, Weibo, FakeNewsNet's "
-        "first version, CheckThat! 2022, or a CSV or Parquet table with a 'title' or 'text' "
-        "column, as it is or in a folder, zip or tar archive."
-    )
+    dataset, used = _read(files, names, reading, columns or {})
+    dataset = replace(dataset, look_out_for=obvious_warning(dataset.labels))
+    dataset = relabel(dataset, labels or {}, look_out_for)
+    unread = _unread_note({*files} - {*used})
+    return replace(dataset, notes=(*dataset.notes, *cautions(dataset), *unread))
 
 
-def _unread_note(files: list[SourceFile]) -> tuple[str, ...]:
-    names = [file.path.name for file in files if file.path.stem.lower() != "readme"]
-    return (f"Files that were not read, such as {names[0]}: {len(names):,}.",) if names else ()
+def sample_sheets(paths: Sequence[Path]) -> list[Sheet]:
+    """A sample of each table that `read_dataset` would read; none if it would read no tables."""
+    files = list_files(paths, SILENT)
+    found = [] if _reader(files) else read_sheets(table_files(files), SILENT, [])
+    return [sheet.sampled() for sheet in found]
+
+
+def _reader(files: list[SourceFile]) -> ModuleType | None:
+    return next((reader for reader in READERS if any(map(reader.recognises, files))), None)
+
+
+def _read(
+    files: list[SourceFile], names: str, progress: Progress, columns: Choices
+) -> tuple[Dataset, list[SourceFile]]:
+    reader = _reader(files)
+    if not reader and (used := table_files(files)):
+        try:
+            return tables.read(used, progress, columns), used
+        except tables.NoArticles:
+            # Folders of text files often come with an index or a description.
+            if columns or sum(map(text_files.recognises, files)) <= len(used):
+                raise
+    if not reader and not any(map(text_files.recognises, files)):
+        raise UserError(
+            f"{names}: not a format that GDMFN knows. Use a table (CSV, TSV, Excel, JSON, JSON "
+            "Lines or Parquet), text files in a folder a class, a twarc or Zeeschuimer export, "
+            "PHEME, Twitter15/16, Weibo or FakeNewsNet, as it is or in a zip or tar archive."
+        )
+    if columns:
+        raise UserError(f"{names} is not read as a table, so it has no columns to choose.")
+    reader = reader or text_files
+    return reader.read(files, progress), [*filter(reader.uses, files)]
+
+
+def _unread_note(files: set[SourceFile]) -> tuple[str, ...]:
+    paths = sorted(file.path for file in files if file.path.stem.lower() != "readme")
+    return (f"Files that were not read, such as {paths[0].name}: {len(paths):,}.",) if paths else ()

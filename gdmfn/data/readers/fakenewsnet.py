@@ -9,11 +9,12 @@ import re
 
 import polars as pl
 
+from gdmfn.data.account import Account
 from gdmfn.data.assemble import assemble
 from gdmfn.data.cells import typed
 from gdmfn.data.dataset import ARTICLE_COLUMNS, Dataset
 from gdmfn.data.readers.lines import lines_of, matched
-from gdmfn.data.readers.records import json_of, text_table
+from gdmfn.data.records import json_of, text_table
 from gdmfn.data.sources import SourceFile
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
@@ -35,7 +36,7 @@ def uses(file: SourceFile) -> bool:
 
 def read(files: list[SourceFile], progress: Progress) -> Dataset:
     progress.report("Reading articles")
-    notes: list[str] = []
+    account = Account()
     pages = [
         _page(file, name[1]) for file in files if (name := _PAGE_NAME.fullmatch(file.path.name))
     ]
@@ -44,15 +45,15 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
             "FakeNewsNet's articles are missing. Import the whole folder, with FakeNewsContent "
             "and RealNewsContent."
         )
-    articles = typed(text_table(pages, _FIELDS), ARTICLE_COLUMNS, "FakeNewsNet", notes)
+    articles = typed(text_table(pages, _FIELDS), ARTICLE_COLUMNS, "FakeNewsNet", account.notes)
     articles = articles.with_columns(
         label=pl.col("id").str.extract(_ARTICLE_ID).str.to_lowercase(),
     )
     if empty := articles.filter(pl.col("text").fill_null("").str.strip_chars() == "").height:
-        notes.append(f"Articles whose text is empty: {empty:,}.")
+        account.notes.append(f"Articles whose text is empty: {empty:,}.")
     halves = [_posts(file, files) for file in files if file.path.name in _SHARE_FILES]
     # The users' names are hashed, so they match no Twitter ids.
-    return assemble(articles, pl.concat(halves) if halves else None, "fakenewsnet", notes)
+    return assemble(articles, pl.concat(halves) if halves else None, "fakenewsnet", account)
 
 
 def _page(file: SourceFile, article_id: str) -> list[object]:

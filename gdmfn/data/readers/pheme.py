@@ -5,10 +5,12 @@
 
 import polars as pl
 
+from gdmfn.data.account import Account
 from gdmfn.data.assemble import assemble
 from gdmfn.data.cells import TWITTER_TIME, typed
 from gdmfn.data.dataset import PROFILE_COLUMNS, Dataset
-from gdmfn.data.readers.records import json_of, text_table
+from gdmfn.data.readers.tweets import TWEET_ADDRESS
+from gdmfn.data.records import json_of, text_table
 from gdmfn.data.sources import SourceFile
 from gdmfn.progress import Progress
 
@@ -38,10 +40,10 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
         if count % 2000 == 0:
             progress.report("Reading tweets", count / len(files))
         rows.append(_tweet(file))
-    notes: list[str] = []
+    account = Account()
     tweets = text_table(rows, _FIELDS)
     tweets = tweets.with_columns(
-        *typed(tweets, PROFILE_COLUMNS, "PHEME", notes),
+        *typed(tweets, PROFILE_COLUMNS, "PHEME", account.notes),
         pl.col("time").str.to_datetime(TWITTER_TIME, time_zone="UTC", strict=False),
         is_source=pl.Series([file.path.parts[-2] in _SOURCE_FOLDERS for file in files]),
     )
@@ -49,18 +51,19 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     posts = tweets.sort("is_source", descending=True, maintain_order=True).unique(
         ["article_id", "id"], keep="first", maintain_order=True
     )
-    if repeats := tweets.height - posts.height:
-        notes.append(f"Merged tweets that a thread holds twice: {repeats:,}.")
+    account.merged("posts", "tweets that a thread holds twice", tweets.height - posts.height)
     disputed = tweets.filter(pl.col("label").n_unique().over("article_id") > 1)["article_id"]
     if count := disputed.n_unique():
-        notes.append(f"Threads with both labels, kept as their first copy has them: {count:,}.")
+        account.notes.append(
+            f"Threads with both labels, kept as their first copy has them: {count:,}."
+        )
     articles = posts.filter("is_source").select(
         "text", "label", "group",
         id="article_id",
         published="time",
-        url=pl.format("https://twitter.com/i/status/{}", "id"),
+        url=pl.format(TWEET_ADDRESS, "id"),
     )  # fmt: skip
-    return assemble(articles, posts, "twitter", notes)
+    return assemble(articles, posts, "twitter", account)
 
 
 def _tweet(file: SourceFile) -> list[object]:

@@ -9,9 +9,11 @@ from pathlib import PurePosixPath
 
 import polars as pl
 
+from gdmfn.data.account import Account
 from gdmfn.data.assemble import assemble
 from gdmfn.data.dataset import Dataset
 from gdmfn.data.readers.lines import lines_of, matched
+from gdmfn.data.readers.tweets import TWEET_ADDRESS
 from gdmfn.data.sources import SourceFile
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
@@ -33,7 +35,7 @@ def uses(file: SourceFile) -> bool:
 
 def read(files: list[SourceFile], progress: Progress) -> Dataset:
     folders = sorted({file.path.parent for file in files if recognises(file)})
-    articles, posts, notes = [], [], []
+    articles, posts, account = [], [], Account()
     for index, folder in enumerate(folders):
         progress.report("Reading reply trees", index / len(folders))
         origin = pl.lit(index).alias("origin")
@@ -42,15 +44,17 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
         posts.append(_posts(trees).with_columns(origin))
     all_articles, all_posts = pl.concat(articles), pl.concat(posts)
     if len(folders) > 1:
-        notes.append(f"Read {' and '.join(folder.name for folder in folders)} as one dataset.")
+        names = " and ".join(folder.name for folder in folders)
+        account.notes.append(f"Read {names} as one dataset.")
         # The sets overlap, and do not always agree: the first one's copy of a thread stands.
         first = pl.col("origin") == pl.col("origin").first().over("id")
-        if repeats := all_articles.height - all_articles.filter(first).height:
-            notes.append(f"Threads in more than one set, kept as the first has them: {repeats:,}.")
         all_articles = all_articles.filter(first)
+        repeats = sum(map(len, articles)) - all_articles.height
+        account.merged("articles", "threads in more than one set, as the first has them", repeats)
         kept = all_articles.select("origin", article_id="id")
         all_posts = all_posts.join(kept, ["origin", "article_id"], "semi", maintain_order="left")
-    return assemble(all_articles, all_posts, "twitter", notes)
+        account.merged("posts", "the posts of those", sum(map(len, posts)) - all_posts.height)
+    return assemble(all_articles, all_posts, "twitter", account)
 
 
 def _articles(folder: PurePosixPath, files: list[SourceFile]) -> pl.DataFrame:
@@ -65,7 +69,7 @@ def _articles(folder: PurePosixPath, files: list[SourceFile]) -> pl.DataFrame:
         .join(
             labels.select("id", "label"), "id", "full", coalesce=True, maintain_order="left_right"
         )
-        .with_columns(url=pl.format("https://twitter.com/i/status/{}", "id"))
+        .with_columns(url=pl.format(TWEET_ADDRESS, "id"))
     )
 
 

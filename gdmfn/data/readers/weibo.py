@@ -6,11 +6,12 @@ Weibo/<event>.json   a list of posts: the original, which has no parent, and its
 
 import polars as pl
 
+from gdmfn.data.account import Account
 from gdmfn.data.assemble import assemble
 from gdmfn.data.cells import typed
 from gdmfn.data.dataset import POST_COLUMNS, PROFILE_COLUMNS, Dataset
 from gdmfn.data.readers.lines import lines_of, matched
-from gdmfn.data.readers.records import json_of, text_table
+from gdmfn.data.records import json_of, text_table
 from gdmfn.data.sources import SourceFile
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
@@ -39,17 +40,21 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     labels = matched(lists, _EVENT, "eid:ID, label:0 or label:1, and post ids").select(
         "id", pl.col("label").replace(_LABELS)
     )
-    notes = []
+    account = Account()
     if any(file.path.name == "Twitter.txt" for file in files):
-        notes.append("Twitter.txt was not read: it holds the ids of tweets, but not the tweets.")
+        account.notes.append(
+            "Twitter.txt was not read: it holds the ids of tweets, but not the tweets."
+        )
     reading, linking = progress.split([3, 1])
-    posts = typed(_all_posts(events, reading), POST_COLUMNS | PROFILE_COLUMNS, "Weibo", notes)
+    posts = typed(
+        _all_posts(events, reading), POST_COLUMNS | PROFILE_COLUMNS, "Weibo", account.notes
+    )
     linking.report("Linking posts and users")
     originals = posts.filter("is_source").select("text", id="article_id", published="time")
     articles = originals.join(
         labels.unique(maintain_order=True), "id", "full", coalesce=True, maintain_order="left_right"
     )
-    return assemble(articles, posts, "weibo", notes)
+    return assemble(articles, posts, "weibo", account)
 
 
 def _is_event(file: SourceFile) -> bool:

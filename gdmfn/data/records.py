@@ -1,0 +1,88 @@
+"""JSON files that hold posts or articles."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import polars as pl
+
+from gdmfn.data.sources import SourceFile
+from gdmfn.errors import UserError
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jl")
+_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_DECODER = json.JSONDecoder(
+    # Data frames turn whole numbers into decimals, but user 2.0 is still user 2.
+    parse_float=lambda number: number.removesuffix(".0"),
+    parse_constant=lambda _: None,
+    strict=False,
+)
+
+
+@contextmanager
+def json_of(file: SourceFile, expected: str) -> Iterator[Any]:
+    """The file's value. If the block finds it to be of another shape, the file is refused."""
+    content = file.read()
+    with shaped_as(file, expected):
+        yield _DECODER.decode(content.decode(json.detect_encoding(content), "surrogatepass"))
+
+
+@contextmanager
+def shaped_as(file: SourceFile, expected: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError:
+        raise
+    except UnicodeError as error:
+        raise UserError(f"{file.path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise UserError(
+            f"{file.path} is damaged: it is not {expected} in JSON. "
+            "Remove it or download the dataset again."
+        ) from error
+
+
+def json_values(file: SourceFile) -> list[Any]:
+    """The one value of a JSON file, or all the values of JSON Lines."""
+    try:
+        return [*_values(file.text())]
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"Line {error.lineno} of {file.path.name} is not valid JSON, at character "
+            f"{error.colno}. The file may be cut short: correct that line, or export it again."
+        ) from error
+    except (RecursionError, OverflowError) as error:
+        raise UserError(f"{file.path.name} is nested too deeply. Save it as a table.") from error
+
+
+def first_record(file: SourceFile, marks: Sequence[str]) -> dict[str, Any]:
+    """The first value of a JSON file, if it is a record and the file has one of these keys."""
+    if file.suffix in JSON_SUFFIXES:
+        content = file.read()
+        opening = content[: 2**20].decode(json.detect_encoding(content), "ignore").lstrip()
+        if opening.startswith("{") and any(f'"{mark}"' in opening for mark in marks):
+            with suppress(ValueError, RecursionError):
+                return next(_values(file.text()))
+    return {}
+
+
+def text_table(rows: Sequence[Sequence[object]], names: Iterable[str]) -> pl.DataFrame:
+    return pl.DataFrame(
+        {name: text_column([row[at] for row in rows]) for at, name in enumerate(names)}
+    )
+
+
+def text_column(cells: Sequence[object]) -> pl.Series:
+    """Every value as text, since copies differ in whether they quote their numbers."""
+    # A post that was cut short can end in half an emoji, which UTF-8 cannot hold.
+    encoded = [None if cell is None else str(cell).encode(errors="ignore") for cell in cells]
+    return pl.Series(encoded, dtype=pl.Binary).cast(pl.String)
+
+
+def _values(text: str) -> Iterator[Any]:
+    at = 0
+    while (gap := _BETWEEN_VALUES.match(text, at)) and gap.end() < len(text):
+        value, at = _DECODER.raw_decode(text, gap.end())
+        yield value

@@ -1,0 +1,94 @@
+"""The tables in a set of files, whatever their format."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import polars as pl
+
+from gdmfn.data.class_names import classes_named
+from gdmfn.data.records import JSON_SUFFIXES, json_values
+from gdmfn.data.sheets.delimited import is_table, read_delimited
+from gdmfn.data.sheets.nested import is_record, json_sheets, sheet_of_rows
+from gdmfn.data.sheets.sheet import Sheet
+from gdmfn.data.sheets.workbook import read_workbook
+from gdmfn.data.sources import SourceFile
+from gdmfn.errors import UserError
+from gdmfn.progress import Progress
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_FAMILIES = ((".csv", ".tsv", ".tab", ".parquet"), _WORKBOOKS, JSON_SUFFIXES)
+
+
+def table_files(files: list[SourceFile]) -> list[SourceFile]:
+    """Of a folder or an archive one family of formats is read: the others tend to be copies."""
+    families: dict[str, tuple[str, ...]] = {}
+    for family in _FAMILIES:
+        for file in files:
+            if file.suffix in family:
+                families.setdefault(file.path.parts[0], family)
+    return [
+        file
+        for file in files
+        if file.suffix in families.get(file.path.parts[0], ())
+        or (file.suffix == ".txt" and not file.is_packed and is_table(file.utf8()))
+    ]
+
+
+def read_sheets(files: list[SourceFile], progress: Progress, notes: list[str]) -> list[Sheet]:
+    found: list[tuple[PurePosixPath, Sheet]] = []
+    lone_records: dict[PurePosixPath, list[object]] = {}
+    for index, file in enumerate(files):
+        progress.report(f"Reading {file.path.name}", index / len(files))
+        if file.suffix not in JSON_SUFFIXES:
+            sheets = _sheets(file, notes)
+        elif len(values := json_values(file)) == 1 and file.is_packed and is_record(values[0]):
+            lone_records.setdefault(_class_folder(file.path), []).extend(values)
+            continue
+        else:
+            sheets = json_sheets(values, file.path.name)
+        if not (sheets := [sheet for sheet in sheets if sheet.table.width]):
+            raise UserError(f"{file.path.name} is empty. Choose a file that holds articles.")
+        for sheet in sheets:
+            several = len(sheets) > 1
+            part, incidental = sheet.part if several else "", several or file.is_packed
+            found.append((file.path, replace(sheet, part=part, incidental=incidental)))
+    for folder, records in lone_records.items():
+        found.append((folder, replace(sheet_of_rows(records, folder.name), incidental=True)))
+    return _named(found)
+
+
+def _sheets(file: SourceFile, notes: list[str]) -> list[Sheet]:
+    if file.suffix in _WORKBOOKS:
+        return read_workbook(file, notes)
+    if file.suffix != ".parquet":
+        return [read_delimited(file.utf8(), file.path.name)]
+    try:
+        table = pl.read_parquet(file.read())
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise UserError(f"{file.path.name} is damaged or is not Parquet. Save it again.") from error
+    while structs := [name for name, kind in table.schema.items() if kind == pl.Struct]:
+        table = table.unnest(structs, separator=".")
+    table = table.with_columns(pl.col(pl.List(pl.String)).list.join("\n"))
+    return [Sheet.of(table, table.columns)]
+
+
+def _class_folder(path: PurePosixPath) -> PurePosixPath:
+    """Files of one record each make a table for each folder that names a class, or one for all."""
+    folders = [*path.parents][:-1]
+    return next((one for one in folders if classes_named([[one.name]])[0]), folders[-1])
+
+
+def _named(found: list[tuple[PurePosixPath, Sheet]]) -> list[Sheet]:
+    copies = Counter(path.name for path in {path for path, _ in found})
+    classes = classes_named([(*path.parent.parts, path.stem, sheet.part) for path, sheet in found])
+    return [
+        replace(
+            sheet,
+            name=(path.name if copies[path.name] == 1 else str(path))
+            + (f" [{sheet.part}]" if sheet.part else ""),
+            stem=sheet.part or path.stem,
+            named_class=named_class,
+        )
+        for (path, sheet), named_class in zip(found, classes, strict=True)
+    ]
