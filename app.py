@@ -13,6 +13,8 @@ def main() -> None:
         st.Page("pages/start.py", title="Start", default=True),
         st.Page("pages/data.py", title="Data"),
         st.Page("pages/train.py", title="Train"),
+        st.Page("pages/score.py", title="Score"),
+        st.Page("pages/leads.py", title="Leads"),
         st.Page("pages/graph.py", title="Graph"),
         st.Page("pages/article.py", title="Article"),
     ]

@@ -76,6 +76,7 @@ _PRESET_VALUES: dict[str, dict[str, Any]] = {
         **_ONE_PLAIN_NETWORK,
         "dropout": 0.0,
         "learning_rate": 0.01,
+        "averaging": 0.85,
         "batch_size": 32,
         "epochs": 500,
         "patience": 10,

@@ -1,6 +1,7 @@
 // The controls and the words around the two panels. Users' text is only ever set as textContent.
 
 const MILLISECONDS_A_LAYER = 700;
+const FIXED_CAPTIONS = { label: "True labels", community: "Communities" };
 const GLYPHS = { "circle-open": "○", "diamond-open": "◇", "triangle-up": "▲", "triangle-down": "▼", square: "■", x: "✖" };
 
 // The opened article lies below the graph, often off the screen, and arrives a moment after it.
@@ -36,11 +37,12 @@ class GraphView {
     this.click = (row) => click(graph.ids[row]);
     this.rows = drawnRows(graph, this.webgl);
     this.control("layer").max = graph.lastLayer;
-    if (!sameLayers) this.control("layer").value = graph.startLayer;
+    if (!sameLayers) this.control("layer").value = graph.startLayer ?? graph.lastLayer;
     for (const part of [".stepper", ".beside", ".before"]) this.part(part).hidden = !graph.lastLayer;
-    for (const option of this.root.querySelectorAll("option.answer")) {
-      option.hidden = option.disabled = !graph.answers[option.value];
-      if (option.selected && option.disabled) this.control("mode").value = "prediction";
+    for (const option of this.root.querySelectorAll("option.answer, option.predicted")) {
+      const available = option.matches(".answer") ? graph.answers[option.value] : graph.predicts;
+      option.hidden = option.disabled = !available;
+      if (option.selected && !available) this.control("mode").value = graph.predicts ? "prediction" : "community";
     }
     this.part(".limits").textContent = this.limits();
     this.redraw();
@@ -83,16 +85,17 @@ class GraphView {
     const ink = getComputedStyle(this.root).color;
     this.control("position").value = `${to} of ${graph.lastLayer}`;
     this.part(".change").textContent = changeSentence(graph, from, to);
-    // Labels and answers are the same at every layer, so they stand beside the predictions.
-    const fixedCaption = mode === "label" ? "True labels" : graph.answers[mode] && `How it reads: ${mode}`;
+    // These are the same at every layer, so they stand beside the predictions.
+    const fixedCaption = graph.answers[mode] ? `How it reads: ${mode}` : FIXED_CAPTIONS[mode];
     const legend = [];
     for (const [side, panel] of this.panels.entries()) {
+      if (panel.figure.hidden) continue;
       const colours = fixedCaption && !side ? "prediction" : mode;
       panel.layer = side || fixedCaption ? to : from;
       const groups = groupsOf(graph, rows, colours, from, panel.layer, ink);
       const caption = (side && fixedCaption) || this.caption(panel.layer);
       panel.figure.querySelector("figcaption").textContent = panel.frame.ariaLabel = caption;
-      if (!panel.figure.hidden) legend.push(...groups);
+      legend.push(...groups);
       if (side) this.drawLegend(legendOf(legend));
       await panel.draw(graph, rows, groups, view, [colours, from, panel.layer, ink].join());
     }
@@ -101,7 +104,7 @@ class GraphView {
 
   caption(layer) {
     const name = layer ? `Layer ${layer}${this.graph.whatIf ? " (what-if)" : ""}` : "Layer 0, each article alone";
-    return `${name} · macro-F1 ${this.graph.scores[layer].toFixed(3)}`;
+    return this.graph.scoresApply ? `${name} · macro-F1 ${this.graph.scores[layer].toFixed(3)}` : name;
   }
 
   drawLegend(entries) {
@@ -145,7 +148,10 @@ class GraphView {
     if (tip.hidden) return;
     const leaning = graph.classes[predicted(graph, panel.layer, row)];
     const label = graph.labels[row] < 0 ? "no label" : `labelled ${graph.classes[graph.labels[row]]}`;
-    const call = unsure(graph, panel.layer, row) ? "Unsure" : `Leans to ${leaning} (${belief(graph, panel.layer, row)}%)`;
+    let call = graph.communities[row] < 0 ? "In no community" : `Community ${graph.communities[row] + 1}`;
+    if (graph.predicts && this.control("mode").value !== "community") {
+      call = unsure(graph, panel.layer, row) ? "Unsure" : `Leans to ${leaning} (${belief(graph, panel.layer, row)}%)`;
+    }
     tip.firstChild.textContent = `${call} · ${label}`;
     const answers = graph.answers[this.control("mode").value];
     if (answers?.chosen[row] >= 0) {

@@ -5,11 +5,13 @@ const BROKEN_COLOUR = "#c2185b";
 const MOST_CLASSES_IN_LEGEND = 16;
 
 function unpack(data) {
-  const array = (Type, text) => new Type(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
+  const array = (Type, text = "") => new Type(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
   return {
     ...data,
     size: data.ids.length,
-    lastLayer: data.scores.length - 1,
+    predicts: data.scores.length > 0,
+    lastLayer: Math.max(0, data.scores.length - 1),
+    communities: array(Int16Array, data.communities),
     positions: array(Float32Array, data.positions),
     edges: array(Int32Array, data.edges),
     labels: array(Int16Array, data.labels),
@@ -45,6 +47,11 @@ function colouring(graph, mode, from, to, ink) {
   if (mode === "label") {
     const looks = [{ name: "no label", colour: graph.grey, opacity: 0.5 }, ...classes];
     return { looks, lookOf: (row) => graph.labels[row] + 1 };
+  }
+  if (mode === "community") {
+    const largest = { looks: graph.communityLooks, lookOf: (row) => graph.communities[row] };
+    const others = { name: "smaller communities, or none", colour: graph.grey, opacity: 0.5 };
+    return except(largest, (row) => !graph.communityLooks[graph.communities[row]], others);
   }
   if (mode === "effect") {
     const looks = [
@@ -111,6 +118,7 @@ function legendOf(groups) {
 }
 
 function changeSentence(graph, from, to) {
+  if (!graph.predicts) return "";
   if (from === to) return "Layer 0 judges each article alone, before it hears from its neighbours.";
   const counts = { same: 0, wrong: 0, changed: 0, fixed: 0, broken: 0 };
   for (let row = 0; row < graph.size; row++) {

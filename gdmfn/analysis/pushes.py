@@ -6,8 +6,9 @@ import numpy as np
 
 from gdmfn.data.dataset import Dataset
 from gdmfn.settings import PAPER_SMOOTHING
+from gdmfn.training.replay import judges
 from gdmfn.training.run import Run
-from gdmfn.training.smoothing import Smoother, known_labels
+from gdmfn.training.smoothing import known_labels
 
 
 @dataclass(frozen=True)
@@ -33,21 +34,21 @@ class Pushes:
         return order[: min(most, self.pushers)]
 
 
-def pushes(run: Run, smoother: Smoother, row: int, what_if: bool = False) -> Pushes:
-    """With `what_if`, those of the paper's layers. `smoother` is that of the run's dataset."""
+def pushes(run: Run, row: int, what_if: bool = False) -> Pushes:
+    """With `what_if`, those of the paper's layers."""
     tested_by, classes = run.beliefs.fold, len(run.summary.classes)
-    folds = [tested_by[row]] if tested_by[row] >= 0 else range(len(run.summary.folds))
+    folds = judges(run, row)
     first, last, pulls = np.zeros(classes), np.zeros(classes), np.zeros((len(tested_by), classes))
     for fold in folds:
         smoothing = PAPER_SMOOTHING if what_if else run.summary.folds[fold].smoothing
         trained = run.trained[fold]
         known = known_labels(run.dataset, trained)
-        states = smoother.replay(run.fold_logits[fold].astype(np.float64), smoothing, known)
+        states = run.smoother.replay(run.fold_logits[fold].astype(np.float64), smoothing, known)
         # The paper's rule keeps every layer's pull; the anchored one only the last's.
         sent = np.exp(states[:-1] if smoothing.rule == "paper" else states[-2:-1])
         if smoothing.clamp:
             sent[:, trained] = known[trained]
-        weights = smoother.graph(smoothing).block(np.array([row]), np.arange(len(tested_by)))
+        weights = run.smoother.graph(smoothing).block(np.array([row]), np.arange(len(tested_by)))
         costs = np.array(smoothing.compatibility or -np.eye(classes))
         pulls -= smoothing.coupling * weights.toarray().T * (sent.sum(0) @ costs) / len(folds)
         first += states[0, row] / len(folds)

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from gdmfn.data.stages import Stage
 from gdmfn.settings import PAPER_SMOOTHING, GraphChoice, Smoothing
+from gdmfn.training.beliefs import Beliefs
 from gdmfn.training.run import Run
 from gdmfn.training.summary import RunSummary
 
@@ -21,6 +23,7 @@ def describe_run(summary: RunSummary) -> list[str]:
         result_sentence(summary),
         *warning_sentences(summary),
         trust_sentence(summary),
+        *(stage_sentence(summary, stage) for stage in summary.early),
         layers_sentence(summary),
         *left_out_sentences(summary),
     ]
@@ -84,6 +87,29 @@ def trust_sentence(summary: RunSummary) -> str:
     )
 
 
+def stage_sentence(summary: RunSummary, stage: int) -> str:
+    """The accuracy that applies to an article of which so much is known."""
+    known = {Stage.TEXT: "only the text", Stage.FIRST_HOUR: "only the first hour of posts"}
+    given = f"Given {known[Stage(stage)]}, it" if stage in summary.early else "In testing, it"
+    found = summary.measured(stage)
+    return (
+        f"{given} was right {found.scores.accuracy:.0%} of the time (macro-F1 "
+        f"{found.scores.macro_f1:.3f}), and unsure of {found.trust.unsure_share:.0%}."
+    )
+
+
+def scoring_sentences(run: Run) -> list[str]:
+    """What to expect of a run's predictions for the new articles that it scored."""
+    summary, counts = run.summary, np.bincount(run.stages[run.subjects])
+    sentences = [
+        stage_sentence(summary, stage)
+        + f" That applies to {counted(count, 'article')} here." * bool(counts.sum() > 1)
+        for stage, count in enumerate(counts.tolist())
+        if count
+    ]
+    return [*sentences, *warning_sentences(summary), *summary.scoring_notes]
+
+
 def layers_sentence(summary: RunSummary) -> str:
     """What the mean-field layers did, or why there are none."""
     if not summary.connected:
@@ -131,15 +157,17 @@ def graph_sentence(graph: GraphChoice) -> str:
     return sentence if graph.kind == "users" else f"{sentence} It does not show who shared what."
 
 
-def lead_sentence(run: Run, row: int) -> str:
-    chances, classes = run.beliefs.probabilities[row], run.summary.classes
+def lead_sentence(run: Run, row: int, beliefs: Beliefs | None = None) -> str:
+    """With other `beliefs`, what the run would say after an edit."""
+    beliefs = beliefs or run.beliefs
+    chances, classes = beliefs.probabilities[row], run.summary.classes
     caution = "That is a lead to check, not a verdict."
     if run.learned_from[row]:
         caution = "It learned from this article's label, so that shows nothing."
     first, second = (
         f"“{classes[one]}” ({min(chances[one], 0.99):.0%})" for one in np.argsort(-chances)[:2]
     )
-    if run.beliefs.unsure[-1, row]:
+    if beliefs.unsure[-1, row]:
         return f"The model is unsure: it cannot choose between {first} and {second}."
     return f"The model leans to {first}. {caution}"
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gdmfn.cli import ablate, commands, download, importing, tetrathlon
+from gdmfn.cli import ablate, commands, download, exporting, importing, tetrathlon
 from gdmfn.cli.terminal import say
 from gdmfn.errors import UserError, explain
 
@@ -18,6 +18,9 @@ cli = typer.Typer(
 cli.add_typer(commands.cli)
 cli.command("import")(importing.import_)
 cli.command()(importing.relabel)
+cli.command()(exporting.predict)
+cli.command()(exporting.export)
+cli.command()(exporting.verdicts)
 cli.command()(ablate.ablate)
 cli.command()(download.download)
 cli.command()(tetrathlon.ask)

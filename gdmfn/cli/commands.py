@@ -1,7 +1,6 @@
 """The commands for the app, datasets and runs."""
 
 import shutil
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -70,19 +69,6 @@ def train(
         f"Macro-F1 by layer, from 0: {by_layer}",
         f"Stored as '{entry.name}', after {summary.seconds:.0f} s on {summary.device}.",
     )
-
-
-@cli.command()
-def export(
-    run: str, out: Annotated[Path, Option(help="A .csv, .tsv, .parquet, .json or .jsonl file.")]
-) -> None:
-    """Write a run's held-out predictions, a row an article."""
-    from gdmfn.api import open_run
-    from gdmfn.workspace.export import write_table
-
-    table = open_run(run).table()
-    write_table(table, out)
-    say(f"Wrote {table.height:,} articles to {out}.")
 
 
 @cli.command("list")

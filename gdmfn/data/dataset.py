@@ -9,6 +9,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from gdmfn.data.account import ColumnsRead, RowCount
+from gdmfn.errors import UserError
 
 URL = r"(?i)(?:https?://|www\.)[!-~]+"
 TIME = pl.Datetime("us", "UTC")
@@ -128,6 +129,10 @@ class Dataset:
         return positions(self.posts["article_id"], self.articles["id"])
 
     @cached_property
+    def post_counts(self) -> np.ndarray:
+        return np.bincount(self.post_articles, minlength=len(self))
+
+    @cached_property
     def engagements(self) -> sp.csr_array:
         """`B`: the 0/1 matrix of articles × users."""
         return self.engagements_of(self.users["id"])
@@ -152,6 +157,11 @@ class Dataset:
             for part in table.iter_slices(100_000):
                 digest.update(part.write_csv().encode())
         return digest.hexdigest()[:32]
+
+    def row_of(self, id_: str) -> int:
+        if (row := self.articles["id"].index_of(id_)) is None:
+            raise UserError(f"There is no article with the id '{id_}' in this dataset.")
+        return row
 
     def without_labels(self) -> "Dataset":
         return replace(self, articles=self.articles.with_columns(label=pl.lit(None, pl.String)))

@@ -20,10 +20,14 @@ _MOST_DISCS_ARRANGED = 150
 
 @dataclass(frozen=True)
 class Layout:
-    """`positions` is (articles, 2), within ±1. `edges` is (edges, 2), strongest first."""
+    """`positions` is (articles, 2), within ±1. `edges` is (edges, 2), strongest first.
+
+    `communities` numbers the discs from the largest, and is negative for the outer ring.
+    """
 
     positions: np.ndarray
     edges: np.ndarray
+    communities: np.ndarray
 
 
 def lay_out(dataset: Dataset, links: Links, progress: Progress) -> Layout:
@@ -56,7 +60,9 @@ def lay_out(dataset: Dataset, links: Links, progress: Progress) -> Layout:
     positions[rest[np.lexsort((community[rest], groups[rest]))]] = ring[by_angle]
     positions -= (positions.max(axis=0) + positions.min(axis=0)) / 2
     positions /= max(np.abs(positions).max(), 1)
-    return Layout(positions.astype(np.float32), edges.astype(np.int32))
+    disc_of = np.full(len(sizes), -1, np.int16)
+    disc_of[discs] = np.arange(len(discs))
+    return Layout(positions.astype(np.float32), edges.astype(np.int32), disc_of[community])
 
 
 def _graph(weights: sp.sparray) -> igraph.Graph:

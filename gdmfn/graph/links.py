@@ -61,6 +61,12 @@ class Links:
         block[np.arange(len(rows)), rows] = 0
         return block
 
+    def pair_weights(self, pairs: np.ndarray) -> np.ndarray:
+        """The entries of `A` at (pairs, 2)."""
+        if self._listed is None or not len(pairs):
+            return (self.matrix[pairs[:, 0]] * self.matrix[pairs[:, 1]]).sum(axis=1)
+        return self._listed[pairs[:, 0], pairs[:, 1]]
+
     def neighbours(self, row: int) -> np.ndarray:
         """Strongest first."""
         weights = self.weights(np.array([row]))[0]
@@ -84,10 +90,15 @@ def choose_links(dataset: Dataset, settings: Settings) -> Links:
             "No two articles have the same 'source', or a 'url' on the same site, so that cannot "
             "link them. Add such a column, or use graph=text."
         )
-    if kind or fewest > 1 or links.connected.mean() >= _LEAST_LINKED_BY_USERS:
+    if kind or fewest > 1 or likely_graph(links.connected.mean()).kind == "users":
         return links
     by_text = Links.of(dataset, GraphChoice(kind="text"))
     return by_text if by_text.connected.sum() > links.connected.sum() else links
+
+
+def likely_graph(linked_by_users: float) -> GraphChoice:
+    """The graph to show of a dataset in which users link this share of the articles."""
+    return GraphChoice(kind="users" if linked_by_users >= _LEAST_LINKED_BY_USERS else "text")
 
 
 def source_names(dataset: Dataset) -> pl.Series:

@@ -70,7 +70,7 @@ def submit(workspace: Workspace, task: Task, job: Job | None = None) -> Job:
 
 def run_here(workspace: Workspace, task: Task, progress: Progress) -> Entry:
     """Carry out the task in this process, taking its turn with those in the background."""
-    with turn(workspace, progress) if task.kind in ("train", "answers") else nullcontext():
+    with turn(workspace, progress) if task.kind in ("train", "score", "answers") else nullcontext():
         return task.run(workspace, progress)
 
 

@@ -91,6 +91,28 @@ class TrainTask(BaseModel):
         return save_run(workspace, run, stored, self.name, self.rename)
 
 
+class ScoreTask(BaseModel):
+    """Score a dataset with the `source` run, and store the result as a run."""
+
+    kind: Literal["score"] = "score"
+    source: str
+    dataset: str
+    same_users: bool | None = None
+    name: str
+
+    def run(self, workspace: Workspace, progress: Progress) -> Entry:
+        progress.report("Starting")
+        from gdmfn.training.prediction import score_articles
+        from gdmfn.workspace.store import load_dataset, load_run, save_scored
+
+        source, new = workspace.find("run", self.source), workspace.find("dataset", self.dataset)
+        run = load_run(source, load_dataset(workspace.find("dataset", source.details["dataset"])))
+        cache = workspace.cache(new.details["fingerprint"])
+        scored = score_articles(run, load_dataset(new), self.same_users, cache, progress)
+        progress.report("Saving", 1)
+        return save_scored(workspace, scored, source, new, self.name, rename=True)
+
+
 class LayoutTask(BaseModel):
     kind: Literal["layout"] = "layout"
     dataset: str
@@ -148,7 +170,7 @@ class DemoTask(BaseModel):
 
 
 Task = Annotated[
-    ImportTask | DownloadTask | TrainTask | LayoutTask | AnswersTask | DemoTask,
+    ImportTask | DownloadTask | TrainTask | ScoreTask | LayoutTask | AnswersTask | DemoTask,
     Field(discriminator="kind"),
 ]
 

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from gdmfn.data.dataset import URL, positions
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD = r"\w+"
 _TEXTS_AT_A_TIME = 200_000
 
@@ -22,7 +22,7 @@ def _plain(text: pl.Expr) -> pl.Expr:
 
 def _with_spaces(texts: pl.Series) -> pl.Series:
     """ICU's dictionaries find the words of scripts that are written without spaces."""
-    unspaced = texts.filter(texts.str.contains(_UNSPACED)).unique()
+    unspaced = texts.filter(texts.str.contains(UNSPACED)).unique()
     if unspaced.is_empty():
         return texts
     from icu4py.breakers import WordBreaker

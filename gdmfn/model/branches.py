@@ -13,6 +13,8 @@ from gdmfn.views.registry import VIEWS
 
 # Sparse rows have unit length and dense columns unit variance. A term's weight is seldom updated.
 _SPARSE_LENGTH, _DENSE_LENGTH = 35, 9
+# At full length, RoBERT's large learning rate saturates its LSTM within a few steps.
+_SENTENCE_LENGTH = 5.5
 
 
 @dataclass(frozen=True)
@@ -98,15 +100,16 @@ class RecurrentOverSentences(nn.Module):
         width = _item_width(view)
         self.body = nn.LSTM(width, hidden, bidirectional=True)
         self.title = nn.Linear(width, 2 * hidden)
+        self._gain = _SENTENCE_LENGTH / width**0.5
         self.outputs = 8 * hidden + view.values.shape[1] - width
 
     def forward(self, article: Parts) -> Tensor:
         width = self.title.in_features
-        h, f = self.title(article.values[:, :width]), article.values[:, width:]
+        h, f = self.title(self._gain * article.values[:, :width]), article.values[:, width:]
         b = torch.zeros_like(h)
         if len(article.items):
             filled = article.counts > 0
-            bodies = article.items.split(article.counts[filled].tolist())
+            bodies = (self._gain * article.items).split(article.counts[filled].tolist())
             _, (last, _) = self.body(nn.utils.rnn.pack_sequence(bodies, enforce_sorted=False))
             b[filled.to(b.device)] = torch.cat([*last], dim=1)
         return torch.cat([b, h, b * h, b - h, f], dim=1)

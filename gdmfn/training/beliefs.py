@@ -1,10 +1,12 @@
 """What a model believed of each article, layer by layer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from gdmfn.calibration import is_unsure
 from gdmfn.data.dataset import Dataset
@@ -33,18 +35,29 @@ class Beliefs:
 
     @classmethod
     def stitch(
-        cls, states: list[np.ndarray], temperatures: list[list[float]], fold: np.ndarray
+        cls, states: list[np.ndarray], temperatures: Sequence[ArrayLike], fold: np.ndarray
     ) -> Self:
-        """From each fold's `ln Q`, (layers + 1, articles, classes). A short one holds its last."""
+        """From each fold's `ln Q`, (layers + 1, articles, classes). A short one holds its last.
+
+        A fold's temperatures are by layer, or by layer and article.
+        """
         layers = np.arange(max(map(len, states)))
         shares = [np.where(fold < 0, 1 / len(states), fold == k) for k in range(len(states))]
         logits = np.zeros((len(layers), *states[0].shape[1:]))
         temperature = np.zeros((*logits.shape[:2], 1))
         for state, by_layer, share in zip(states, temperatures, shares, strict=True):
             logits += state.take(layers, axis=0, mode="clip") * share[:, None]
-            temperature[..., 0] += np.outer(np.take(by_layer, layers, mode="clip"), share)
+            temperature[..., 0] += (
+                np.take(by_layer, layers, 0, mode="clip").reshape(len(layers), -1) * share
+            )
         calibrated = softmax(logits / temperature)
         return cls(fold, softmax(logits).astype(np.float32), calibrated[-1], is_unsure(calibrated))
+
+    def last(self, articles: int) -> Self:
+        rows = slice(len(self.fold) - articles, None)
+        return type(self)(
+            self.fold[rows], self.layers[:, rows], self.probabilities[rows], self.unsure[:, rows]
+        )
 
     def table(self, dataset: Dataset, classes: list[str]) -> pl.DataFrame:
         """A row an article. Labels take the run's spelling."""

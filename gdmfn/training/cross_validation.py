@@ -11,19 +11,22 @@ from sklearn.metrics import confusion_matrix
 from gdmfn.arrays import Arrays, prefixed
 from gdmfn.data.chronology import as_of
 from gdmfn.data.dataset import Dataset
+from gdmfn.data.stages import Stage
 from gdmfn.devices import choose_device, small_steps
 from gdmfn.graph.links import Links, choose_links
 from gdmfn.progress import SILENT, Progress
 from gdmfn.settings import PAPER_SMOOTHING, Settings
 from gdmfn.training.beliefs import Beliefs
+from gdmfn.training.early import Early, early_views
 from gdmfn.training.fitting import Problem
 from gdmfn.training.fold import FittedFold, fit_fold
 from gdmfn.training.metrics import majority_scores, score_folds
 from gdmfn.training.new_events import event_gap
 from gdmfn.training.run import Run
 from gdmfn.training.smoothing import known_labels
-from gdmfn.training.splits import FixedFolds, make_folds
-from gdmfn.training.summary import RunSummary, Scores
+from gdmfn.training.splits import FixedFolds, Folds, make_folds
+from gdmfn.training.stored_model import StoredModel
+from gdmfn.training.summary import Measured, RunSummary, Scores
 from gdmfn.training.trust import measure_trust
 from gdmfn.views.extraction import Extraction, Extractor, apply_views
 
@@ -64,15 +67,21 @@ def cross_validate(
     links = choose_links(seen, settings)
     views = extractor.extract(extracting)
     learning = testing = Problem.of(settings, classes, views.features, links)
+    extracting.report("Preparing for articles with few posts or none", 1)
+    early = tested_early = early_views(learning, seen, views.states, cache)
     if seen is not dataset:
         features = apply_views(views.states, dataset, settings, cache, extracting.split([1, 0])[1])
         links = Links.of(dataset, links.choice)
         testing = Problem.of(settings, classes, features, links)
+        tested_early = early_views(testing, dataset, views.states, cache)
 
     def fit_seed(seed: int) -> _Seed:
         parts = enumerate(training[seed].split([1] * len(folds.names)))
+        stages = {} if seed else early
         with small_steps():
-            fitted = [fit_fold(learning, seen, seen_folds, k, seed, part) for k, part in parts]
+            fitted = [
+                fit_fold(learning, seen, seen_folds, k, seed, stages, part) for k, part in parts
+            ]
             logits = np.stack([fold.logits(testing.inputs) for fold in fitted])
         states = [
             testing.smoother.replay(start, fold.choice.smoothing, known_labels(dataset, trained))
@@ -96,6 +105,10 @@ def cross_validate(
     layer0 = Beliefs.stitch([*first.logits[:, None]], at_layer0, folds.of_article)
     with small_steps():
         gap = event_gap(testing, dataset) if folds.kind != "test" else None
+        when_fresh = {
+            stage: _measure_early(stage, tested_early[stage], first, dataset, folds)
+            for stage in early
+        }
     tested = folds.of_article >= 0
     predicted = first.beliefs.probabilities[tested].argmax(1)
     summary = RunSummary(
@@ -123,8 +136,9 @@ def cross_validate(
         log_loss_layer0=_log_loss(layer0, dataset),
         trust=measure_trust(first.beliefs.probabilities[tested], dataset.targets[tested]),
         event_gap=gap,
+        early=when_fresh,
     )
-    model = _model_arrays(views, first.fitted)
+    model = StoredModel(summary, _model_arrays(views, first.fitted))
     return Run(
         summary,
         dataset,
@@ -133,7 +147,26 @@ def cross_validate(
         paper,
         first.logits,
         folds.trained,
+        np.full(len(dataset), Stage.WHOLE, np.int8),
         lambda: model,
+    )
+
+
+def _measure_early(
+    stage: Stage, early: Early, seed: _Seed, dataset: Dataset, folds: Folds
+) -> Measured:
+    states, temperatures = [], []
+    for index, fold in enumerate(seed.fitted):
+        correction, known = fold.choice.early[stage], known_labels(dataset, folds.trained[index])
+        logits = fold.logits(early.inputs) + np.array(correction.offsets, np.float32)
+        rows = np.flatnonzero(folds.of_article == index)
+        states.append(early.replay(rows, logits, seed.logits[index], fold.choice.smoothing, known))
+        temperatures.append(correction.temperatures)
+    found = Beliefs.stitch(states, temperatures, folds.of_article).probabilities
+    tested = folds.of_article >= 0
+    return Measured(
+        scores=score_folds(dataset.targets, found.argmax(1), folds.of_article),
+        trust=measure_trust(found[tested], dataset.targets[tested]),
     )
 
 

@@ -1,5 +1,6 @@
 """One fold's model: its networks, its smoothing and its temperature."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,10 @@ from torch import Tensor
 
 from gdmfn.calibration import fit_temperature
 from gdmfn.data.dataset import Dataset
+from gdmfn.data.stages import Stage
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Progress
+from gdmfn.training.early import Early, fit_correction
 from gdmfn.training.fitting import Labelled, Problem, fit_network
 from gdmfn.training.metrics import score
 from gdmfn.training.selection import choose_offsets, choose_smoothing
@@ -31,7 +34,13 @@ class FittedFold:
 
 
 def fit_fold(
-    problem: Problem, dataset: Dataset, folds: Folds, fold: int, seed: int, progress: Progress
+    problem: Problem,
+    dataset: Dataset,
+    folds: Folds,
+    fold: int,
+    seed: int,
+    early: Mapping[Stage, Early],
+    progress: Progress,
 ) -> FittedFold:
     """The only labels read are those of the fold's training rows."""
     rows, settings = folds.training_rows(fold), problem.settings
@@ -82,6 +91,12 @@ def fit_fold(
         smoothing=smoothing,
         temperatures=[fit_temperature(layer, held.targets) for layer in layers],
         validation_macro_f1=score(held.targets, layers[-1].argmax(1)).macro_f1,
+        early={
+            stage: fit_correction(
+                validation, one, _by_member(networks, one.inputs).cpu().numpy(), smoothing
+            )
+            for stage, one in early.items()
+        },
     )
     return FittedFold(networks, choice)
 

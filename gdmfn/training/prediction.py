@@ -1,24 +1,31 @@
 """Scoring articles with a finished run."""
 
-import numpy as np
-import torch
+from dataclasses import replace
+from pathlib import Path
 
-from gdmfn.arrays import Arrays, under
+import numpy as np
+import polars as pl
+
 from gdmfn.data.dataset import Dataset, positions
 from gdmfn.data.joining import joined, match_users, subset
-from gdmfn.devices import choose_device
+from gdmfn.data.stages import stages_of
 from gdmfn.errors import UserError
 from gdmfn.graph.links import Links
-from gdmfn.model.network import Inputs, MultiViewNetwork
-from gdmfn.progress import SILENT
+from gdmfn.progress import SILENT, Progress
 from gdmfn.training.beliefs import Beliefs
+from gdmfn.training.replay import judges, replay
 from gdmfn.training.run import Run
-from gdmfn.training.smoothing import Smoother, known_labels
-from gdmfn.views.extraction import apply_views
+from gdmfn.training.summary import Scoring
 
 
-def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
-    """New articles join the run's graph, and get the mean of its folds.
+def score_articles(
+    run: Run,
+    dataset: Dataset,
+    same_users: bool | None = None,
+    cache: Path | None = None,
+    progress: Progress = SILENT,
+) -> Run:
+    """The same model, on its own articles and then these, which get the mean of its folds.
 
     An article that the run has seen, by its text or its id, is scored only by the fold that held
     it out. Labels in `dataset` are never read.
@@ -29,23 +36,36 @@ def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
     same_id = positions(dataset.articles["id"], old.articles["id"])
     unchanged = (same_id >= 0) & (old.wordings.gather(same_id) == dataset.wordings).to_numpy()
     new, doubt = match_users(old, dataset.without_labels(), same_users)
-    if doubt:
-        SILENT.announce(doubt)
 
     # An unchanged article takes the place of its stored self, so as not to be its own neighbour.
     stays = ~np.isin(np.arange(len(old)), same_id[unchanged])
-    kept = np.flatnonzero(stays)
-    smoother = Smoother(Links.of(joined(subset(old, stays), new), summary.graph))
-    stored_row = np.concatenate([kept, np.where(unchanged, same_id, -1)])
+    stored_labels = old.articles["label"].gather(same_id).set(pl.Series(~unchanged), None)
+    new = replace(new, articles=new.articles.with_columns(label=stored_labels), look_out_for=None)
+    both = joined(subset(old, stays), new)
 
-    states = []
-    for fold, logits in enumerate(_layer0(run, new)):
-        known = known_labels(old, run.trained[fold])[stored_row] * (stored_row[:, None] >= 0)
-        everyone = np.concatenate([run.fold_logits[fold, kept], logits])
-        states.append(
-            smoother.replay(everyone, summary.folds[fold].smoothing, known)[:, len(kept) :]
-        )
+    as_stored = unchanged & (dataset.post_counts == old.post_counts[same_id])
+    stages = np.where(as_stored, run.stages[same_id], stages_of(new, list(summary.early)))
+    features = run.model.features(new, stages, cache=cache, progress=progress)
+    logits = run.model.logits(features, stages, range(len(summary.folds)))
+    fold = np.append(run.beliefs.fold[stays], _held_out_by(run, dataset, same_id, unchanged))
+    notes = [*filter(None, [doubt]), *run.familiarity.sentences(dataset)]
+    scored = replace(
+        run,
+        summary=summary.model_copy(update={"scoring": Scoring(articles=len(new), notes=notes)}),
+        dataset=both,
+        links=Links.of(both, summary.graph),
+        beliefs=replace(run.beliefs, fold=fold),
+        fold_logits=np.concatenate([run.fold_logits[:, stays], logits], axis=1),
+        trained=np.hstack([run.trained[:, stays], run.trained[:, same_id] & unchanged]),
+        stages=np.append(run.stages[stays], stages),
+    )
+    return replace(scored, beliefs=replay(scored), what_if=replay(scored, what_if=True))
 
+
+def _held_out_by(
+    run: Run, dataset: Dataset, same_id: np.ndarray, unchanged: np.ndarray
+) -> np.ndarray:
+    old = run.dataset
     labelled = old.targets >= 0
     wordings = old.wordings.filter(labelled)
     first = wordings.is_first_distinct()
@@ -53,26 +73,19 @@ def predict(run: Run, dataset: Dataset, same_users: bool | None) -> Beliefs:
     by_text = folds_by_text[positions(dataset.wordings, wordings.filter(first))]
     by_id = np.append(run.beliefs.fold, -1)[same_id]
     trust_id = unchanged | ((by_text < 0) & (not old.numbered and not dataset.numbered))
-    seen_in = np.where(trust_id, by_id, by_text)
-    return Beliefs.stitch(states, [fold.temperatures for fold in summary.folds], seen_in)
+    return np.where(trust_id, by_id, by_text)
 
 
-def _layer0(run: Run, dataset: Dataset) -> list[np.ndarray]:
-    """Each fold's logits: the mean of its networks'."""
-    summary, model, device = run.summary, run.load_model(), choose_device("auto")
-    settings = summary.settings.model_copy(update={"device": device})
-    states = {name: under(f"views/{name}", model) for name in summary.views}
-    features = apply_views(states, dataset, settings, None, SILENT)
-    inputs = Inputs.of(features, device)
-    with torch.random.fork_rng():
-        network = MultiViewNetwork(features, len(summary.classes), settings).to(device)
-
-    def score(weights: Arrays) -> torch.Tensor:
-        network.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
-        return network.score(inputs)
-
-    logits = []
-    for fold in range(len(summary.folds)):
-        members = [under(f"networks/{fold}/{k}", model) for k in range(settings.members)]
-        logits.append(torch.stack([score(one) for one in members if one]).mean(0).cpu().numpy())
-    return logits
+def rescore(run: Run, row: int, title: str | None, text: str | None) -> Beliefs:
+    """The run's beliefs if one article had other words, but the same posts and neighbours."""
+    alone = subset(run.dataset, np.arange(len(run.dataset)) == row)
+    words = {"title": pl.lit(title, pl.String), "text": pl.lit(text, pl.String)}
+    edited = replace(alone, articles=alone.articles.with_columns(**words))
+    stage, folds = run.stages[[row]], judges(run, row)
+    before, after = (
+        run.model.logits(run.model.features(one, stage), stage, folds) for one in (alone, edited)
+    )
+    # As a change to the stored logits, since an encoder rounds differently in another batch.
+    logits = run.fold_logits.copy()
+    logits[folds, row] += (after - before)[:, 0]
+    return replay(replace(run, fold_logits=logits))

@@ -2,15 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from gdmfn.arrays import Arrays
 from gdmfn.data.dataset import Dataset
 from gdmfn.graph.links import Links
+from gdmfn.language.familiarity import Familiarity
+from gdmfn.progress import SILENT
 from gdmfn.training.beliefs import Beliefs
 from gdmfn.training.summary import RunSummary
+
+# These bring torch, which looking at a run does not need.
+if TYPE_CHECKING:
+    from gdmfn.training.smoothing import Smoother
+    from gdmfn.training.stored_model import StoredModel
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +30,7 @@ class Run:
         what_if: what the paper's five layers would have made of the same layer 0.
         fold_logits: (folds, articles, classes), every fold's layer 0 for every article.
         trained: (folds, articles), whose labels each fold learned from.
-        load_model: gives the views' states and the networks' weights, which only `predict` needs.
+        stages: (articles,), how much of each one's thread was known when it was scored.
     """
 
     summary: RunSummary
@@ -32,7 +40,8 @@ class Run:
     what_if: Beliefs
     fold_logits: np.ndarray
     trained: np.ndarray
-    load_model: Callable[[], Arrays]
+    stages: np.ndarray
+    open_model: Callable[[], "StoredModel"]
 
     def __repr__(self) -> str:
         return f"Run({self.summary.settings.preset}, macro_f1={self.macro_f1:.3f})"
@@ -58,9 +67,31 @@ class Run:
         """Articles that were trained on and never tested, so that their beliefs show nothing."""
         return self.trained.any(0) & (self.beliefs.fold < 0)
 
+    @property
+    def subjects(self) -> np.ndarray:
+        """The articles that the run is about: the new ones if it scored some, else those unseen."""
+        if scoring := self.summary.scoring:
+            return np.arange(len(self.dataset)) >= len(self.dataset) - scoring.articles
+        return ~self.learned_from
+
+    @property
+    def model(self) -> "StoredModel":
+        return self.open_model()
+
+    @cached_property
+    def smoother(self) -> "Smoother":
+        from gdmfn.training.smoothing import Smoother
+
+        return Smoother(self.links)
+
+    @cached_property
+    def familiarity(self) -> Familiarity:
+        return Familiarity(self.dataset.texts.filter(np.asarray(self.trained.any(0))))
+
     def table(self) -> pl.DataFrame:
         """The held-out predictions, as `gdmfn export` writes them."""
-        return self.beliefs.table(self.dataset, self.summary.classes)
+        table = self.beliefs.table(self.dataset, self.summary.classes)
+        return table.filter(self.subjects) if self.summary.scoring else table
 
     def predict(self, dataset: Dataset, same_users: bool | None = None) -> pl.DataFrame:
         """Score other articles, in the columns of `table`.
@@ -68,6 +99,9 @@ class Run:
         `same_users` says whether a user id means the same account in both datasets. By default
         it does only if both are known to come from one platform.
         """
-        from gdmfn.training.prediction import predict
+        from gdmfn.training.prediction import score_articles
 
-        return predict(self, dataset, same_users).table(dataset, self.summary.classes)
+        scored = score_articles(self, dataset, same_users)
+        for note in scored.summary.scoring_notes:
+            SILENT.announce(note)
+        return scored.beliefs.last(len(dataset)).table(dataset, self.summary.classes)

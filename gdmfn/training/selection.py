@@ -12,7 +12,7 @@ from scipy.stats import ttest_1samp
 from gdmfn.calibration import LOWEST_TEMPERATURE
 from gdmfn.progress import Progress
 from gdmfn.settings import Normalisation, Rule, Settings, Smoothing
-from gdmfn.training.compatibility import learn_compatibility
+from gdmfn.training.correction import learn_correction
 from gdmfn.training.metrics import score
 from gdmfn.training.validation import Validation
 
@@ -113,7 +113,7 @@ def _with_learned_compatibility(validation: Validation, form: Smoothing) -> _Can
     (start,), votes = validation.layers(NO_SMOOTHING), validation.votes(form)
 
     def learned(part: np.ndarray | slice) -> np.ndarray:
-        return learn_compatibility(
+        return -learn_correction(
             start[part], votes[part], validation.targets[part], validation.balance[part]
         )
 

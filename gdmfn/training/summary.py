@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from gdmfn.data.stages import Stage
 from gdmfn.settings import GraphChoice, Settings, Smoothing, SplitKind
 
 
@@ -24,6 +26,13 @@ class Scores(Record):
         return cls(**{key: fmean(getattr(one, key) for one in scores) for key in cls.model_fields})
 
 
+class Correction(Record):
+    """For articles at an earlier stage: what is added to layer 0, and each layer's temperature."""
+
+    offsets: list[float]
+    temperatures: list[float]
+
+
 class FoldChoice(Record):
     """What one fold settled on its validation articles. Each layer has a temperature."""
 
@@ -31,6 +40,12 @@ class FoldChoice(Record):
     smoothing: Smoothing
     temperatures: list[float]
     validation_macro_f1: float
+    early: dict[Stage, Correction]
+
+    def temperatures_at(self, stages: np.ndarray) -> np.ndarray:
+        """(layers + 1, articles)."""
+        by_stage = [self.early.get(stage, self).temperatures for stage in Stage]
+        return np.array(by_stage)[stages].T
 
 
 class Band(Record):
@@ -42,13 +57,31 @@ class Band(Record):
 
 
 class Trust(Record):
-    """`coverage` pairs a share of the articles, surest first, with the accuracy on those."""
+    """`coverage` pairs a share of the articles, surest first, with the accuracy on those.
+
+    `sure_calls` counts the articles of each class by what they were called, unless unsure.
+    """
 
     calibration_error: float
     reliability: list[Band]
     coverage: list[tuple[float, float]]
     unsure_share: float
     accuracy_when_sure: float | None
+    sure_calls: list[list[int]]
+
+
+class Measured(Record):
+    """How seed 0 did on the held-out articles as they were at an earlier stage."""
+
+    scores: Scores
+    trust: Trust
+
+
+class Scoring(Record):
+    """Marks a run that another made by scoring: its dataset ends with so many new `articles`."""
+
+    articles: int
+    notes: list[str]
 
 
 class EventGap(Record):
@@ -83,6 +116,15 @@ class RunSummary(Record):
     log_loss_layer0: float
     trust: Trust
     event_gap: EventGap | None
+    early: dict[Stage, Measured]
+    scoring: Scoring | None = None
+
+    @property
+    def scoring_notes(self) -> list[str]:
+        return self.scoring.notes if self.scoring else []
+
+    def measured(self, stage: int) -> Measured:
+        return self.early.get(Stage(stage)) or Measured(scores=self.by_layer[-1], trust=self.trust)
 
     @property
     def by_layer(self) -> list[Scores]:
@@ -126,7 +168,11 @@ class RunSummary(Record):
             "majority_macro_f1": self.majority.macro_f1,
             "smoothing": self.smoothing and self.smoothing.model_dump(),
             "graph": self.graph.kind,
-            **self.trust.model_dump(exclude={"reliability", "coverage"}),
+            **self.trust.model_dump(exclude={"reliability", "coverage", "sure_calls"}),
+            **{
+                f"macro_f1_{stage.name.lower()}": one.scores.macro_f1
+                for stage, one in self.early.items()
+            },
             **self.model_dump(
                 include={"device", "split", "views", "left_out", "event_gap"}
                 | {"log_loss", "log_loss_layer0"}

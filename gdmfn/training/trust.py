@@ -14,6 +14,8 @@ def measure_trust(probabilities: np.ndarray, targets: np.ndarray) -> Trust:
     bands, unsure = confidence_bands(confidence), is_unsure(probabilities)
     surest_first = right[np.argsort(-confidence, kind="stable")]
     answered = np.unique(np.ceil(_COVERAGES * len(targets)).astype(int))
+    sure_calls = np.zeros((probabilities.shape[1],) * 2, int)
+    np.add.at(sure_calls, (targets, probabilities.argmax(1)), ~unsure)
     return Trust(
         calibration_error=calibration_error(probabilities, targets),
         reliability=[
@@ -23,4 +25,5 @@ def measure_trust(probabilities: np.ndarray, targets: np.ndarray) -> Trust:
         coverage=[(count / len(targets), surest_first[:count].mean()) for count in answered],
         unsure_share=unsure.mean(),
         accuracy_when_sure=None if unsure.all() else right[~unsure].mean(),
+        sure_calls=sure_calls.tolist(),
     )

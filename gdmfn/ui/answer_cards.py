@@ -4,11 +4,11 @@ from html import escape
 
 import streamlit as st
 
+from gdmfn.colours import ANSWER_COLOURS, GREY
 from gdmfn.tetrathlon.evidence import Evidence, evidence
 from gdmfn.tetrathlon.questions import QUESTIONS, TASKS, Question
 from gdmfn.tetrathlon.reader import Reader, open_reader
 from gdmfn.tetrathlon.reading import SUMMING_RULE, Reading
-from gdmfn.ui.colours import ANSWER_COLOURS, GREY
 from gdmfn.ui.widgets import literal, sentence
 
 _MOST_PASSAGES_SHOWN = 400

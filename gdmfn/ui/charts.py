@@ -8,9 +8,9 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from gdmfn.colours import ANSWER_COLOURS, BLUE, GREY, VERMILION, class_colours
 from gdmfn.progress import Epoch
 from gdmfn.training.summary import RunSummary, Trust
-from gdmfn.ui.colours import ANSWER_COLOURS, BLUE, GREY, VERMILION, class_colours
 
 _MOST_CLASSES = 20
 

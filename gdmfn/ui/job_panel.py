@@ -19,12 +19,16 @@ def start(workspace: Workspace, task: Task, job: Job | None = None) -> Job:
 
 
 def follow(
-    workspace: Workspace, kind: str, makes: Kind | None = None, dataset: str | None = None
+    workspace: Workspace,
+    kind: str,
+    makes: Kind | None = None,
+    dataset: str | None = None,
+    then: str | None = None,
 ) -> bool:
     """Show the running jobs of a kind, and why the latest came to nothing, if it did.
 
-    The result of a job that this tab saw running becomes the page's choice. Returns whether any
-    job is still running.
+    The result of a job that this tab saw running becomes the page's choice, or opens on the page
+    `then`. Returns whether any job is still running.
     """
     if is_read_only():
         return False
@@ -41,6 +45,8 @@ def follow(
         elif makes and status.result and job.id in _watched():
             _watched().remove(job.id)
             select(makes, status.result)
+            if then:
+                st.switch_page(f"pages/{then}.py", query_params={str(makes): status.result})
             if isinstance(job.task, TrainTask) and job.task.test:
                 select("dataset", workspace.find("run", status.result).details["dataset"])
                 st.rerun()

@@ -15,13 +15,13 @@ def label_tools(workspace: Workspace, entry: Entry) -> None:
     if not entry.details["labels"]:
         return
     if not is_read_only():
-        _look_out_menu(workspace, entry)
+        look_out_menu(workspace, entry)
         _relabel_form(workspace, entry)
     elif label := entry.details["look_out_for"]:
         sentence(f"The class to look out for is '{label}'.", "note")
 
 
-def _look_out_menu(workspace: Workspace, entry: Entry) -> None:
+def look_out_menu(workspace: Workspace, entry: Entry) -> None:
     key = f"look-out-for-{entry.id}"
 
     def save() -> None:

@@ -1,11 +1,12 @@
-"""Datasets, runs and layouts, opened once for all visitors and found again by permanent id."""
+"""Datasets and runs, opened once for all visitors and found again by permanent id."""
 
+import polars as pl
 import streamlit as st
 
+from gdmfn.analysis.communities import describe_communities
 from gdmfn.arrays import load_if_whole
 from gdmfn.data.dataset import Dataset
 from gdmfn.graph.layout import Layout
-from gdmfn.settings import GraphChoice
 from gdmfn.tetrathlon.reading import Answers
 from gdmfn.training.run import Run
 from gdmfn.workspace import store
@@ -26,9 +27,10 @@ def run_of(entry: Entry, dataset: Entry) -> Run:
     return store.load_run(entry, dataset_of(dataset))
 
 
-def layout_of(workspace: Workspace, dataset: Entry, graph: GraphChoice) -> Layout | None:
-    arrays = load_if_whole(store.layout_path(workspace, dataset, graph))
-    return Layout(**arrays) if arrays else None
+@once_per_entry
+def communities_of(entry: Entry, graph: str, _layout: Layout) -> pl.DataFrame:
+    """`graph` tells one dataset's layouts apart."""
+    return describe_communities(dataset_of(entry), _layout.communities)
 
 
 def answers_of(workspace: Workspace, dataset: Entry) -> Answers | None:

@@ -4,31 +4,27 @@ import numpy as np
 import streamlit as st
 
 from gdmfn.analysis.pushes import Pushes, pushes, users_between
-from gdmfn.analysis.words import counted, lead_sentence, link_phrase, linked_by
+from gdmfn.analysis.words import counted, link_phrase, linked_by
+from gdmfn.training.replay import judges
 from gdmfn.training.run import Run
-from gdmfn.training.smoothing import Smoother
 from gdmfn.ui import charts
 from gdmfn.ui.graph_view import Shown
-from gdmfn.ui.loaded import once_per_entry
 from gdmfn.ui.widgets import sentence
-from gdmfn.workspace.catalog import Entry
 
 _MOST_NEIGHBOURS = 9
 _MOST_USERS_NAMED = 5
 
 
-def push_view(run: Run, entry: Entry, row: int) -> None:
+def push_view(run: Run, row: int) -> None:
     classes, connected = run.summary.classes, run.links.connected[row]
-    fold = run.beliefs.fold[row]
-    folds = run.summary.folds if fold < 0 else [run.summary.folds[fold]]
+    folds = [run.summary.folds[fold] for fold in judges(run, row)]
     what_if = bool(connected) and not any(one.smoothing.layers for one in folds)
-    sentence(lead_sentence(run, row))
     if what_if:
         st.info(
             "This article was judged alone, with no mean-field layers. "
             "What follows is a what-if: how the paper's five layers would have moved it."
         )
-    found = pushes(run, _smoother(entry, run), row, what_if)
+    found = pushes(run, row, what_if)
     left, right = st.columns([2, 3], gap="large")
     with left:
         beliefs = Shown(run, what_if).layers[:, row]
@@ -77,8 +73,3 @@ def _table(run: Run, row: int, found: Pushes) -> None:
         "Neighbour": st.column_config.TextColumn(width=280),
     }
     st.dataframe(rows, hide_index=True, column_config=columns)
-
-
-@once_per_entry
-def _smoother(entry: Entry, _run: Run) -> Smoother:
-    return Smoother(_run.links)

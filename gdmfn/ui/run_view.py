@@ -6,27 +6,25 @@ import streamlit as st
 from gdmfn.analysis import words
 from gdmfn.ui import charts
 from gdmfn.ui.loaded import run_of
+from gdmfn.ui.take_away import table_buttons
 from gdmfn.ui.widgets import literal, sentence
 from gdmfn.workspace.catalog import Entry
-from gdmfn.workspace.export import csv_text
 from gdmfn.workspace.store import load_summary
 
 
 def run_result(entry: Entry, dataset: Entry) -> None:
     summary = load_summary(entry)
+    if summary.scoring:
+        st.info("This run scored new articles with another's model. The figures are that model's.")
     sentence(words.result_sentence(summary))
     for warning in words.warning_sentences(summary):
         st.warning(literal(warning), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("See it on the graph", type="primary", icon=":material/hub:"):
             st.switch_page("pages/graph.py", query_params={"run": entry.id})
-        st.download_button(
-            "Download the predictions",
-            lambda: csv_text(run_of(entry, dataset).table()),
-            "predictions.csv",
-            "text/csv",
-            on_click="ignore",
-        )
+        if st.button("Find what to check", icon=":material/checklist:"):
+            st.switch_page("pages/leads.py", query_params={"run": entry.id})
+        table_buttons("predictions", lambda: run_of(entry, dataset).table())
     matrix, layers = st.columns(2, gap="large")
     with matrix:
         st.subheader("What it mixed up", anchor=False)
@@ -43,6 +41,8 @@ def run_result(entry: Entry, dataset: Entry) -> None:
         st.subheader("If it answers only when surest", anchor=False)
         charts.show(charts.coverage(summary.trust), "Accuracy against the share answered")
     sentence(words.trust_sentence(summary))
+    if summary.early:
+        sentence(" ".join(words.stage_sentence(summary, stage) for stage in summary.early))
     for note in words.left_out_sentences(summary):
         sentence(note, "note")
     sentence(

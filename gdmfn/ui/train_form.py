@@ -10,9 +10,9 @@ from gdmfn.jobs.runner import submit
 from gdmfn.jobs.tasks import LayoutTask, TrainTask
 from gdmfn.settings import PRESET_VIEWS, GraphChoice, Preset, Settings
 from gdmfn.ui.job_panel import start
-from gdmfn.ui.loaded import layout_of
 from gdmfn.views.registry import VIEWS
 from gdmfn.workspace.catalog import Entry, Workspace
+from gdmfn.workspace.store import load_layout
 
 _PRESET_NAMES: dict[Preset, str] = {
     "auto": "auto: adapts to your data (recommended)",
@@ -50,7 +50,7 @@ def train_form(workspace: Workspace, dataset: Entry, beside_menu: DeltaGenerator
             TrainTask(dataset=dataset.id, test=test, settings=settings, name=name, rename=True),
         )
         # The likeliest layout is made meanwhile, so that the Graph page opens at once.
-        if dataset.details["connected"] and not layout_of(workspace, dataset, GraphChoice()):
+        if dataset.details["connected"] and not load_layout(workspace, dataset, GraphChoice()):
             submit(workspace, LayoutTask(dataset=dataset.id))
 
 

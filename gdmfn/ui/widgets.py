@@ -40,7 +40,7 @@ def literal(text: str) -> str:
 
 
 def sentence(text: str, style: str = "lead") -> None:
-    """A paragraph of plain text: a `lead`, a `note`, a `headline` or an article's `body`."""
+    """A paragraph of plain text: a `lead`, `call`, `note`, `headline` or `body`."""
     st.html(f'<p class="gdmfn-{style}">{html.escape(text)}</p>')
 
 
@@ -79,6 +79,8 @@ def _switch(kind: Kind, id_: str) -> None:
     owners = {run.id: run.details["dataset"] for run in workspace.entries("run")}
     if kind == "dataset" or owners.get(id_) != owners.get(st.query_params.get("run", "")):
         st.query_params.pop("article", None)
+    if kind == "dataset":
+        st.query_params.pop("run", None)
     select(kind, id_)
 
 

@@ -35,6 +35,12 @@ class Features:
     items: np.ndarray | None = None
     owners: sp.csr_array | None = None
 
+    def absent(self, articles: int) -> "Features":
+        """Of the same width, for so many articles that lack the view."""
+        rows = np.zeros(articles, int)
+        owners = None if self.owners is None else sp.csr_array((articles, self.owners.shape[1]))
+        return Features(self.values[rows], rows > 0, self.items, owners)
+
     @classmethod
     def of_sparse(cls, values: sp.sparray) -> "Features":
         """Features that are absent wherever the row is empty."""
@@ -49,15 +55,19 @@ class View(ABC):
 
     Raise `version` when the features change, so that cached ones are not used. `depends_on` names
     the settings that change them. `cost` is roughly its seconds on PHEME, for the progress bar.
+    `plainly` names what it sees of an article, to a reader who knows nothing of the model.
+    `needs` is how much of an article it reads; one that needs the `thread` waits for all of it.
     `items` says what its features' items are, if they have any. `cache` is the dataset's folder for
     anything slow that the view saves as it goes.
     """
 
     name: ClassVar[str]
     summary: ClassVar[str]
+    plainly: ClassVar[str]
     version: ClassVar[int] = 1
     depends_on: ClassVar[tuple[str, ...]] = ()
     cost: ClassVar[float] = 0.4
+    needs: ClassVar[Literal["text", "posts", "thread"]] = "posts"
     items: ClassVar[Literal["users", "sentences"]]
 
     settings: Settings

@@ -15,6 +15,8 @@ _OPENING = 1500
 class Characters(TermView):
     name = "characters"
     summary = "Runs of two to five characters in the article's opening"
+    plainly = "its spelling and punctuation"
+    needs = "text"
 
     def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
         from sklearn.feature_extraction.text import CountVectorizer

@@ -95,7 +95,9 @@ def apply_views(
     """The features of other articles than those that gave `states`."""
     views = [view_named(name, settings, cache) for name in states]
     features, unlabelled = {}, dataset.without_labels()
-    for view, part in zip(views, progress.split([view.cost for view in views]), strict=True):
+    for view, part in zip(
+        views, progress.split([view.cost for view in views] or [1]), strict=False
+    ):
         try:
             features[view.name] = view.apply(states[view.name], unlabelled, part)
         except Unsupported as reason:

@@ -19,6 +19,7 @@ class Gnn(View):
 
     name = "gnn"
     summary = "Two GCN layers over the profiles of the article's users"
+    plainly = "how its posters are connected"
     depends_on = ("propagation",)
     items = "users"
 

@@ -21,6 +21,7 @@ class Node2vec(DenseView):
 
     name = "node2vec"
     summary = "Where the article's users sit in the graph of users"
+    plainly = "the circles that its posters move in"
     lacking = "no article has two users"
     depends_on = ("walk_p", "walk_q")
     cost = 10

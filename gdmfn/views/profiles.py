@@ -23,6 +23,7 @@ def profile_numbers(users: pl.DataFrame) -> pl.DataFrame:
 class Profiles(DenseView):
     name = "profiles"
     summary = "The profile of the first poster, and the mean profile of all who posted"
+    plainly = "the profiles of those who posted"
     lacking = "no user has a profile"
 
     def measure(self, state: Arrays, dataset: Dataset, progress: Progress) -> np.ndarray:

@@ -26,6 +26,8 @@ class Robert(View):
 
     name = "robert"
     summary = "RoBERT: a BiLSTM over BERT's sentences, set against the title (one download)"
+    plainly = "its headline and sentences"
+    needs = "text"
     depends_on = ("robert_encoder", "robert_features")
     items = "sentences"
     cost = 100

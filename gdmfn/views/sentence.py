@@ -14,6 +14,8 @@ from gdmfn.views.encoding import encoded
 class Sentence(DenseView):
     name = "sentence"
     summary = "A pretrained model's reading of the article's opening (one download)"
+    plainly = "what it is about"
+    needs = "text"
     lacking = "no article has any text"
     depends_on = ("encoder",)
     cost = 12

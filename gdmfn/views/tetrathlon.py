@@ -103,6 +103,8 @@ def _reduced(state: Arrays, features: Features) -> Features:
 class ArticleMulti(TetrathlonView):
     name = "article-multi"
     summary = "Tetrathlon's reading of the article"
+    plainly = "how it reads"
+    needs = "text"
     lacking = "no article has any text"
     cost = 30
 
@@ -113,6 +115,8 @@ class ArticleMulti(TetrathlonView):
 class PostMulti(TetrathlonView):
     name = "post-multi"
     summary = "Tetrathlon's mean reading of the posts (slow without a GPU)"
+    plainly = "how the posts read"
+    needs = "thread"
     lacking = "no post has any text"
     depends_on = ("components", "posts_per_article")
     cost = 500

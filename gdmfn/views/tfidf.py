@@ -24,6 +24,7 @@ def thread_counts(dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
 class Tfidf(TermView):
     name = "tfidf"
     summary = "The words of the article and its posts together"
+    plainly = "the words in it and in the replies"
 
     def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
         return thread_counts(dataset)

@@ -15,6 +15,8 @@ class Timeseries(DenseView):
 
     name = "timeseries"
     summary = "Posts per hour since the article appeared"
+    plainly = "how fast the posts came"
+    needs = "thread"
     lacking = "no post has a time"
 
     def measure(self, state: Arrays, dataset: Dataset, progress: Progress) -> np.ndarray:

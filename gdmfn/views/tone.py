@@ -9,6 +9,8 @@ _OPENING = 400
 class Tone(TetrathlonView):
     name = "tone"
     summary = "Tetrathlon's reading of the article's opening, asked whether it is biased"
+    plainly = "its tone"
+    needs = "text"
     lacking = "no article has any text"
     # As features, one question says as much as all four.
     only_task = "bias"

@@ -10,6 +10,7 @@ from gdmfn.views.terms import TermView
 class Users(TermView):
     name = "users"
     summary = "Which users posted about the article"
+    plainly = "who posted about it"
     lacking = "no user posted about more than one article"
 
     def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:

@@ -11,6 +11,8 @@ from gdmfn.views.terms import TermView
 class Words(TermView):
     name = "words"
     summary = "The article's own words and pairs of words"
+    plainly = "its wording"
+    needs = "text"
 
     def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
         return count_terms(dataset.texts, words_and_pairs)

@@ -2,6 +2,7 @@
 
 datasets/<id>/  runs/<id>/   a manifest.json and the entry's files
 cache/<fingerprint>/         features, layout and answers; safe to delete
+verdicts.sqlite              the user's own verdicts
 models/  corpora/            Tetrathlon models that the user trained, and from what
 jobs/  staging/  checkpoints/   work in progress
 """

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 from safetensors import SafetensorError
 
-from gdmfn.arrays import Arrays, load_arrays, prefixed, save_arrays, under
+from gdmfn.arrays import Arrays, load_arrays, load_if_whole, prefixed, save_arrays, under
 from gdmfn.data.dataset import Dataset
 from gdmfn.errors import UserError
+from gdmfn.graph.layout import Layout
 from gdmfn.graph.links import Links
 from gdmfn.settings import GraphChoice, Settings
 from gdmfn.tetrathlon.folders import fingerprint
@@ -19,8 +22,11 @@ from gdmfn.training.splits import prepare_test
 from gdmfn.training.summary import RunSummary
 from gdmfn.workspace.catalog import Entry, Workspace
 
+if TYPE_CHECKING:
+    from gdmfn.training.stored_model import StoredModel
+
 _TABLES = ("articles", "posts", "users")
-_RUN_ARRAYS = ("fold_logits", "trained")
+_RUN_ARRAYS = ("fold_logits", "trained", "stages")
 
 
 def save_dataset(
@@ -101,8 +107,23 @@ def save_run(
     }
     with workspace.staging() as folder:
         save_arrays(beliefs, folder / "beliefs.safetensors")
-        save_arrays(run.load_model(), folder / "model.safetensors")
+        save_arrays(run.model.arrays, folder / "model.safetensors")
         return workspace.publish("run", folder, name, details, rename)
+
+
+def save_scored(
+    workspace: Workspace, scored: Run, source: Entry, new: Entry, name: str, rename: bool = False
+) -> Entry:
+    """A run that scored the `new` dataset, with the two datasets as one, which goes with either."""
+    training = workspace.find("dataset", source.details["dataset"])
+    both = stored_copy(workspace, scored.dataset) or save_dataset(
+        workspace,
+        scored.dataset,
+        f"{new.name[:40]} among {training.name[:40]}",
+        True,
+        [training.id, new.id],
+    )
+    return save_run(workspace, scored, both, name, rename)
 
 
 def load_summary(entry: Entry) -> RunSummary:
@@ -113,6 +134,12 @@ def load_run(entry: Entry, dataset: Dataset) -> Run:
     def load(name: str) -> Arrays:
         with _opening(entry):
             return load_arrays(entry.folder / f"{name}.safetensors")
+
+    @cache
+    def open_model() -> "StoredModel":
+        from gdmfn.training.stored_model import StoredModel
+
+        return StoredModel(summary, load("model"))
 
     arrays, summary = load("beliefs"), load_summary(entry)
     by_text = summary.graph.kind == "text"
@@ -125,13 +152,18 @@ def load_run(entry: Entry, dataset: Dataset) -> Run:
         Beliefs(**under("held_out", arrays)),
         Beliefs(**under("what_if", arrays)),
         **{name: arrays[name] for name in _RUN_ARRAYS},
-        load_model=lambda: load("model"),
+        open_model=open_model,
     )
 
 
 def layout_path(workspace: Workspace, dataset: Entry, graph: GraphChoice) -> Path:
-    name = f"layout-v1-{graph.kind}-{graph.min_shared_users}.safetensors"
+    name = f"layout-v2-{graph.kind}-{graph.min_shared_users}.safetensors"
     return workspace.cache(dataset.details["fingerprint"]) / name
+
+
+def load_layout(workspace: Workspace, dataset: Entry, graph: GraphChoice) -> Layout | None:
+    arrays = load_if_whole(layout_path(workspace, dataset, graph))
+    return Layout(**arrays) if arrays else None
 
 
 def answers_path(workspace: Workspace, dataset: Entry) -> Path:

@@ -7,7 +7,6 @@ from gdmfn.analysis.pushes import pushes
 from gdmfn.analysis.words import lead_sentence, warning_sentences
 from gdmfn.calibration import is_unsure
 from gdmfn.data.assemble import assemble
-from gdmfn.training.smoothing import Smoother
 from gdmfn.training.trust import measure_trust
 from tests.invented import QUICK, relabelled
 
@@ -86,7 +85,7 @@ def test_a_learned_compatibility_uses_neighbours_that_disagree(contrary):
     assert fixed.macro_f1 < 0.75 and run.macro_f1 > 0.9
     (same, other), _ = run.summary.smoothing.compatibility
     assert same > other
-    found = pushes(run, Smoother(run.links), 0)
+    found = pushes(run, 0)
     assert found.by_article.sum() == pytest.approx(found.after - found.before)
 
 

@@ -5,9 +5,9 @@ import pytest
 
 import gdmfn
 from gdmfn import UserError
+from gdmfn.exports.tables import csv_bytes
 from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Workspace
-from gdmfn.workspace.export import csv_text
 from tests.invented import QUICK
 
 
@@ -72,4 +72,11 @@ def test_a_damaged_file_and_a_newer_format_are_named(demo):
 
 def test_text_never_becomes_a_formula_in_csv():
     table = pl.DataFrame({"id": ["=1+1", "@x", "-1", "plain", None], "n": [-2] * 5})
-    assert csv_text(table).split() == ["id,n", "'=1+1,-2", "'@x,-2", "-1,-2", "plain,-2", ",-2"]
+    assert csv_bytes(table).decode().split() == [
+        "id,n",
+        "'=1+1,-2",
+        "'@x,-2",
+        "-1,-2",
+        "plain,-2",
+        ",-2",
+    ]

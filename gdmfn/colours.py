@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from gdmfn.data.class_names import WARNINGS
 
 # Okabe and Ito's palette, then Paul Tol's: both stay distinct for colour-blind readers.
@@ -27,3 +29,8 @@ def class_colours(classes: Sequence[str]) -> list[str]:
         order.insert(_PALETTE.index(VERMILION), warning)
     place = {name: index for index, name in enumerate(order)}
     return [_PALETTE[place[name] % len(_PALETTE)] for name in classes]
+
+
+def community_colours(communities: np.ndarray) -> list[str]:
+    """For the largest few. The rest are grey."""
+    return _PALETTE[: communities.max() + 1]

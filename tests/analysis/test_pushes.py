@@ -3,7 +3,6 @@ import pytest
 
 import gdmfn
 from gdmfn.analysis.pushes import pushes, users_between
-from gdmfn.training.smoothing import Smoother
 from tests.invented import QUICK, relabelled
 
 
@@ -23,10 +22,9 @@ def test_pushes_add_up_to_the_change_in_log_odds(demo, rule, normalise, coupling
         **smoothing,
         **QUICK,
     )
-    smoother = Smoother(run.links)
     for row in range(0, len(demo), 40):
         for what_if, layers in ((False, run.beliefs.layers), (True, run.what_if.layers)):
-            found = pushes(run, smoother, row, what_if)
+            found = pushes(run, row, what_if)
             assert found.by_article.sum() == pytest.approx(found.after - found.before, abs=1e-9)
             stored = np.log(layers[:, row, found.winner] / layers[:, row, found.runner_up])
             assert [found.before, found.after] == pytest.approx(stored[[0, -1]], abs=1e-4)

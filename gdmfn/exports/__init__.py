@@ -1,0 +1,1 @@
+"""What users take away: tables, figures, graph files and reports."""

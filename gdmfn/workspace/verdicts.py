@@ -1,0 +1,110 @@
+"""The user's own verdicts. They belong to an article's text, so they outlive datasets and runs."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import lru_cache
+
+import polars as pl
+
+from gdmfn.data.dataset import Dataset, text_key
+from gdmfn.errors import UserError
+from gdmfn.workspace.catalog import Workspace
+
+_COLUMNS = ("key", "verdict", "note", "time", "id", "article")
+_LONGEST_VERDICT, _LONGEST_NOTE, _OPENING = 60, 10_000, 300
+
+
+class Verdicts:
+    """Every verdict ever recorded. An article's latest counts, and undoing it restores the last."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._path = workspace.root / "verdicts.sqlite"
+
+    def record(self, dataset: Dataset, row: int, verdict: str, note: str = "") -> None:
+        verdict = " ".join(verdict.split())
+        if not 0 < len(verdict) <= _LONGEST_VERDICT or len(note) > _LONGEST_NOTE:
+            raise UserError(
+                f"A verdict needs a class of 1 to {_LONGEST_VERDICT} characters, and its note may "
+                f"have {_LONGEST_NOTE:,}."
+            )
+        verdict = {name.casefold(): name for name in self.classes()}.get(
+            verdict.casefold(), verdict
+        )
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        about = dataset.articles["id"][row], (dataset.texts[row] or "")[:_OPENING]
+        with self._opened() as database:
+            values = _keys(dataset)[row], verdict, note.strip(), now, *about
+            database.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)", values)
+
+    def undo(self, dataset: Dataset, row: int) -> None:
+        with self._opened() as database:
+            latest = "SELECT max(rowid) FROM verdicts WHERE key = ?"
+            database.execute(
+                f"DELETE FROM verdicts WHERE rowid = ({latest})", [_keys(dataset)[row]]
+            )
+
+    def everything(self) -> pl.DataFrame:
+        """The verdicts that count, oldest first, also of articles that are no longer stored."""
+        rows = []
+        if self._path.exists():
+            with self._opened() as database:
+                rows = database.execute("SELECT * FROM verdicts ORDER BY rowid").fetchall()
+        table = pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String), orient="row")
+        return table.unique("key", keep="last", maintain_order=True)
+
+    def classes(self) -> list[str]:
+        return self.everything()["verdict"].unique(maintain_order=True).to_list()
+
+    def on(self, dataset: Dataset) -> pl.DataFrame:
+        """`row`, `verdict`, `note` and `time` of the dataset's articles that have one."""
+        known = self.everything().drop("id", "article")
+        keys = _keys(dataset) if known.height else pl.Series("key", [], pl.String)
+        return keys.to_frame().with_row_index("row").join(known, "key").drop("key").sort("row")
+
+    def table(self, dataset: Dataset | None = None) -> pl.DataFrame:
+        """For export: those of one dataset, under its ids, or else all."""
+        if dataset is None:
+            return self.everything().select("id", "verdict", "note", "time", "article")
+        found = self.on(dataset)
+        ids, texts = dataset.articles["id"], dataset.texts.str.head(_OPENING).alias("article")
+        return found.select(ids[found["row"]], "verdict", "note", "time", texts[found["row"]])
+
+    def as_labels(self, dataset: Dataset) -> Dataset:
+        """The same articles, labelled by the verdicts alone."""
+        if (found := self.on(dataset)).is_empty():
+            raise UserError("None of this dataset's articles has a verdict yet. Record some first.")
+        labels = pl.Series([None] * len(dataset), dtype=pl.String)
+        labels.scatter(found["row"], found["verdict"])
+        marked = (dataset.look_out_for or "").casefold()
+        return replace(
+            dataset,
+            articles=dataset.articles.with_columns(label=labels),
+            look_out_for=next((one for one in found["verdict"] if one.casefold() == marked), None),
+            notes=("The labels are verdicts that were recorded here.",),
+            test_articles=0,
+        )
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(self._path)) as database, database:
+                database.execute(f"CREATE TABLE IF NOT EXISTS verdicts ({', '.join(_COLUMNS)})")
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise UserError(
+                f"The verdicts in {self._path} cannot be used ({error}). Check the free space and "
+                "the permissions, or restore the file from a backup."
+            ) from error
+
+
+@lru_cache(maxsize=2)
+def _keys(dataset: Dataset) -> pl.Series:
+    """Ids may be mere row numbers, so an article is known by its words and its address."""
+    words = text_key(pl.lit(dataset.texts)).replace("", None).fill_null(pl.col("id"))
+    identities = dataset.articles.select(words + "\n" + pl.col("url").fill_null("")).to_series()
+    return pl.Series("key", [hashlib.sha256(one.encode()).hexdigest() for one in identities])
