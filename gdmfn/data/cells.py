@@ -77,8 +77,11 @@ def typed(table: pl.DataFrame, columns: Columns, file: str, notes: list[str]) ->
 def _text(values: pl.Series) -> pl.Series:
     text = (values.fill_nan(None) if values.dtype.is_float() else values).cast(pl.String)
     # Many programs turn a column of whole numbers into decimals as soon as one cell is empty.
-    if text.str.contains(r"^(-?\d+(\.0+)?)?$").all():
-        return text.str.replace(r"\.0+$", "")
+    whole = r"^(-?\d+(\.0+)?)?$"
+    if all(part.str.contains(whole).all() for part in (text.head(100), text)):
+        return (
+            text.str.replace(r"\.0+$", "") if text.str.contains(".", literal=True).any() else text
+        )
     return text
 
 
@@ -87,6 +90,9 @@ def trimmed(values: pl.Series) -> pl.Series:
 
 
 def counts_of(values: pl.Series) -> pl.Series:
+    if values.dtype == pl.String:
+        whole = values.cast(pl.Int64, strict=False)
+        values = whole if whole.null_count() == values.null_count() else values
     if not values.dtype.is_numeric():
         text = trimmed(values).str.replace(r"^(\d+([.,]\d\d?)?) ?[kK]$", "${1}e3")
         text = text.str.replace(r"^(\d+([.,]\d\d?)?) ?M$", "${1}e6")

@@ -4,24 +4,27 @@ import re
 from collections.abc import Collection, Sequence
 
 WARNINGS = {"fake", "false", "hoax", "misinformation", "rumor", "rumour", "unreliable"}
-WARNINGS |= {"disinformation", "fakes", "hoaxes", "rumors", "rumours", "fakenews"}
+WARNINGS |= {"disinformation", "fakes", "hoaxes", "rumors", "rumours"}
 WARNINGS |= {"faux", "falso", "falsa", "falsch", "谣言"}
 CLASS_WORDS = WARNINGS | {"real", "true", "reliable", "credible", "legit", "legitimate", "genuine"}
 CLASS_WORDS |= {"satire", "clickbait", "propaganda", "conspiracy", "misleading", "unverified"}
-CLASS_WORDS |= {"nonrumor", "nonrumour", "nonrumors", "nonrumours", "realnews", "truenews"}
+CLASS_WORDS |= {"nonrumor", "nonrumour", "nonrumors", "nonrumours"}
 CLASS_WORDS |= {"vrai", "verdadero", "verdadera", "verdadeiro", "wahr", "vero", "非谣言"}
-_NEGATIONS = ("non", "not", "no")
+_NEGATIONS = {"non", "not", "no"}
+_QUALIFIERS = _NEGATIONS | {"mostly", "half", "barely", "partly", "partially", "likely", "probably"}
+_QUALIFIERS |= {"mixture", "of", "and", "news", "claim", "story"}
 
 
 def words_of(name: str) -> list[str]:
     """'BuzzFeed_fakeNews2' has the words Buzz, Feed, fake and News."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z]|news\b)", " ", name.replace("_", " "))
+    return re.findall(r"[^\W\d]+", spaced)
 
 
 def names_a_class(value: str) -> bool:
-    """True of 'FAKE', 'half-true' and 'mostly false'."""
-    words = words_of(value)
-    return len(words) <= 5 and any(word.lower() in CLASS_WORDS for word in words)
+    """True of 'FAKE', 'half-true' and 'mostly false', but not of 'real estate'."""
+    words = {word.lower() for word in words_of(value)} - _QUALIFIERS
+    return bool(words) and words <= CLASS_WORDS
 
 
 def obvious_warning(labels: Collection[str]) -> str | None:
@@ -29,7 +32,7 @@ def obvious_warning(labels: Collection[str]) -> str | None:
     # These two may answer "is it fake?" just as well as "is it true?".
     if {label.lower() for label in labels} <= {"true", "false"}:
         return None
-    warnings = [label for label in labels if label.lower().removesuffix(" news") in WARNINGS]
+    warnings = [label for label in labels if _without_news(label) in WARNINGS]
     return warnings[0] if len(warnings) == 1 else None
 
 
@@ -38,15 +41,24 @@ def classes_named(places: Sequence[Sequence[str]]) -> list[str | None]:
 
     Alone, 'fake_news' is the subject of a dataset and no class; beside 'real_news' it is one.
     """
-    loosely = [_innermost(place, at_end=False) for place in places]
-    if len({name.lower() for name in loosely if name}) > 1 and all(loosely):
-        return loosely
-    return [_innermost(place, at_end=True) for place in places]
+    if len({*map(tuple, places)}) > 1:
+        shared = set.intersection(*map(set, places))
+        places = [[name for name in place if name not in shared] for place in places]
+        words = [{word.lower() for name in place for word in words_of(name)} for place in places]
+        for telling in (CLASS_WORDS - set.intersection(*words), CLASS_WORDS):
+            found = [_innermost(place, telling, at_end=False) for place in places]
+            if all(found) and len({str(name).lower() for name in found}) > 1:
+                return found
+    return [_innermost(place, CLASS_WORDS, at_end=True) for place in places]
 
 
-def _innermost(place: Sequence[str], at_end: bool) -> str | None:
+def _without_news(label: str) -> str:
+    return re.sub(r"[\s_-]*news$", "", label.lower())
+
+
+def _innermost(place: Sequence[str], telling: set[str], at_end: bool) -> str | None:
     for words in map(words_of, reversed(place)):
-        found = [at for at, word in enumerate(words) if word.lower() in CLASS_WORDS]
+        found = [at for at, word in enumerate(words) if word.lower() in telling]
         if len(found) == 1 and (not at_end or found[0] == len(words) - 1):
             at = found[0]
             negated = at > 0 and words[at - 1].lower() in _NEGATIONS

@@ -1,6 +1,7 @@
 """The one shape that every reader produces and every view consumes."""
 
 import hashlib
+import io
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -150,7 +151,10 @@ class Dataset:
         digest = hashlib.sha256()
         for table in (self.articles.drop("label", "shares"), self.posts, self.users):
             for part in table.iter_slices(100_000):
-                digest.update(part.write_csv().encode())
+                digest.update(part.clear().write_csv().encode())
+                for rows in part.iter_slices(10_000):
+                    rows.write_csv(text := io.BytesIO(), include_header=False)
+                    digest.update(text.getbuffer())
         return digest.hexdigest()[:32]
 
     def without_labels(self) -> "Dataset":

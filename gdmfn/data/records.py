@@ -76,6 +76,9 @@ def text_table(rows: Sequence[Sequence[object]], names: Iterable[str]) -> pl.Dat
 
 def text_column(cells: Sequence[object]) -> pl.Series:
     """Every value as text, since copies differ in whether they quote their numbers."""
+    if {*map(type, cells)} <= {str, type(None)}:
+        with suppress(UnicodeError):
+            return pl.Series(cells, dtype=pl.String)
     # A post that was cut short can end in half an emoji, which UTF-8 cannot hold.
     encoded = [None if cell is None else str(cell).encode(errors="ignore") for cell in cells]
     return pl.Series(encoded, dtype=pl.Binary).cast(pl.String)

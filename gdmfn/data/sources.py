@@ -54,16 +54,20 @@ class SourceFile:
         return len(self.path.parts) > (2 if _COPY.fullmatch(self.path.parts[0]) else 1)
 
     def text(self) -> str:
-        content = self.read()
+        return self._decoded(self.read())[0]
+
+    def utf8(self) -> bytes:
+        text, encoding = self._decoded(content := self.read())
+        return content if encoding == "utf-8" else text.encode()
+
+    def _decoded(self, content: bytes) -> tuple[str, str]:
         found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+        encoding = found["encoding"] or "utf-8"
         try:
-            return content.decode(found["encoding"] or "utf-8")
+            return content.decode(encoding), encoding
         except UnicodeError as error:
             message = f"{self.path.name} is not readable text. Save it again as UTF-8."
             raise UserError(message) from error
-
-    def utf8(self) -> bytes:
-        return self.text().encode()
 
 
 def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:

@@ -13,7 +13,7 @@ from gdmfn.data.sources import TAR_NAME
 from gdmfn.errors import UserError
 from gdmfn.jobs.runner import new_job
 from gdmfn.jobs.tasks import ImportTask
-from gdmfn.ui.column_preview import column_preview, needs_preview
+from gdmfn.ui.column_preview import Corrections, column_preview, needs_preview
 from gdmfn.ui.job_panel import start
 from gdmfn.workspace.catalog import Workspace
 
@@ -49,8 +49,8 @@ def upload_box(workspace: Workspace) -> bool:
     names = [_safe_name(file.name) for file in files]
     name = min((name.split(".")[0] for name in names), key=lambda stem: "post" in stem.lower())
     key = "-".join(file.file_id for file in files)
-    sheets, columns = _sheets(workspace, files, key), {}
-    if needs_preview(sheets):
+    columns: Corrections = {}
+    if needs_preview(sheets := _sheets(workspace, files, key)):
         with st.container(border=True):
             columns, ready = column_preview(sheets, key)
             with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -63,7 +63,7 @@ def upload_box(workspace: Workspace) -> bool:
     job = new_job(workspace)
     task = ImportTask(paths=_saved(files, job.uploads), name=name, rename=True, columns=columns)
     start(workspace, task, job)
-    st.rerun()
+    return st.rerun()
 
 
 def _empty_box() -> None:

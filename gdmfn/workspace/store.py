@@ -46,7 +46,7 @@ def save_dataset(
     }
     with workspace.staging() as folder:
         for table in _TABLES:
-            getattr(dataset, table).write_parquet(folder / f"{table}.parquet")
+            getattr(dataset, table).write_parquet(folder / f"{table}.parquet", compression_level=1)
         return workspace.publish("dataset", folder, name, details, rename)
 
 

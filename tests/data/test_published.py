@@ -49,7 +49,7 @@ def test_weibo_events_without_a_label_or_a_file(tmp_path):
     write(root / "Weibo.txt", "eid:100\tlabel:1\t100\neid:300\tlabel:0\t300\n")
     dataset = gdmfn.load(root)
     assert dataset.articles.select("id", "label").rows() == [("100", "rumour"), ("200", None)]
-    assert "Skipped articles" in dataset.notes[0]
+    assert "Skipped articles" in dataset.notes[1]
 
 
 def test_fakenewsnet_articles_and_a_post_for_every_share(tmp_path):

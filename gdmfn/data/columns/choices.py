@@ -31,7 +31,34 @@ def guess_all(sheets: Sequence[Sheet], choices: Choices) -> list[Guess]:
             chosen[name][role] = header
     guesses = [guess_columns(sheet, chosen[sheet.name], len(sheets) == 1) for sheet in sheets]
     _check_all_used([*chosen.values()], guesses)
-    return guesses
+    return _without_side_tables(sheets, guesses, chosen)
+
+
+def _without_side_tables(
+    sheets: Sequence[Sheet], guesses: list[Guess], chosen: dict[str, dict[str, str]]
+) -> list[Guess]:
+    """Notes and codebooks beside the data have words too, but not under the same header."""
+    words = [{g.columns[role] for role in g.columns.keys() & {"title", "text"}} for g in guesses]
+    sizes = [
+        (
+            guess.kind != "posts" and bool(found),
+            "label" in guess.columns,
+            sheet.has_header,
+            sheet.rows,
+        )
+        for sheet, guess, found in zip(sheets, guesses, words, strict=True)
+    ]
+    plain = {"title", "text", *map(column_name, words[sizes.index(max(sizes))])}
+    return [
+        guess
+        if not sheet.incidental
+        or guess.kind != "articles"
+        or "label" in guess.columns
+        or found & {*chosen[sheet.name].values()}
+        or plain & {*map(column_name, found)}
+        else Guess("articles", {})
+        for sheet, guess, found in zip(sheets, guesses, words, strict=True)
+    ]
 
 
 def _header(sheet: Sheet, wanted: str) -> str | None:

@@ -9,7 +9,7 @@ import polars as pl
 from gdmfn.data.class_names import CLASS_WORDS
 from gdmfn.data.columns.names import column_name, name_rank, name_words
 from gdmfn.data.columns.values import Values
-from gdmfn.data.dataset import ARTICLE_COLUMNS, PROFILE_COLUMNS
+from gdmfn.data.dataset import ARTICLE_COLUMNS, PROFILE_COLUMNS, text_key
 from gdmfn.data.sheets.sheet import FILE_NAME, Sheet
 from gdmfn.errors import UserError
 
@@ -127,7 +127,11 @@ class _Columns:
     def find_kind(self, alone: bool) -> Kind:
         article, user = self.named("article_id"), self.named("user_id")
         key = article or self.shared_link()
-        if not user or not (self.taken.get("user_id") or (key and self._are_posts(key, user))):
+        describes_articles = self.named("title") or self.own_name("label")
+        has_words = self.named("title") or self.named("text")
+        likely = not (alone or describes_articles) if article else bool(has_words)
+        found = user and key and self._are_posts(key, user, likely)
+        if not (found or self.taken.get("user_id")):
             self.taken.pop("user_id", None)
             if article and not self.own_name("id"):
                 self.taken.pop("article_id", None)
@@ -135,7 +139,6 @@ class _Columns:
             return "articles"
         self.take("user_id", user)
         self.take("article_id" if article else "url", key)
-        describes_articles = self.named("title") or self.own_name("label")
         return "posts" if article and not (alone and describes_articles) else "links"
 
     def shared_link(self) -> str | None:
@@ -194,26 +197,21 @@ class _Columns:
         stated = header not in self.free() or column_name(header) == "article_id"
         return stated or self.values[header].are_ids
 
-    def _are_posts(self, key: str, user: str) -> bool:
-        """A byline is no user, and rows that are labelled one by one are articles themselves."""
+    def _are_posts(self, key: str, user: str, likely: bool) -> bool:
+        """Whether rows are posts by `user` about `key`, which is plain if several share a key."""
         if (column_name(key), column_name(user)) == ("article_id", "user_id"):
             return True
         label = self.own_name("label") or self.named_label()
-        has_label = label in self.values
+        verdict = pl.col(label).cast(pl.String) if label and label in self.values else pl.lit("")
+        rows = self.sheet.sample.select(
+            key=key, user=user, label=text_key(verdict).replace("", None)
+        )
         spread = (
-            self.sheet.sample.select(
-                key=pl.col(key),
-                user=pl.col(user),
-                label=pl.col(str(label)).cast(pl.String) if has_label else pl.lit(""),
-            )
-            .filter(pl.col("key").cast(pl.String) != "")
-            .with_columns(pl.col("label").str.strip_chars().str.to_lowercase().replace("", None))
+            rows.filter(pl.col("key").cast(pl.String) != "")
             .group_by("key")
             .agg(pl.col("user").n_unique(), pl.col("label").drop_nulls().n_unique())
         )
         shared, disputed = (spread["user"] > 1).sum(), (spread["label"] > 1).sum()
-        if disputed > shared / 2:
-            return False
-        has_words = self.named("title") or self.named("text")
+        # Rows that are labelled one by one are articles themselves, and a byline is no user.
         is_byline = name_words(user) <= {"author", "name"}
-        return shared > spread.height / 20 or bool(has_words and not is_byline)
+        return disputed <= shared / 2 and (shared > len(spread) / 20 or (likely and not is_byline))

@@ -9,7 +9,7 @@ from gdmfn.data.cells import NOT_AVAILABLE, AmbiguousDates, counts_of, times_of,
 from gdmfn.data.class_names import names_a_class
 
 LINK = r"(?i)^(\[['\x22])?(https?://\S+|(www\.)?[a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]{2,}/\S*)"
-NUMBER = r"^[-+]?[\d.,]*\d([eE][-+]?\d+)?%?$"
+NUMBER = r"^[-+]?[\d.,]*\d([eE][-+]?\d+)?(%| ?/ ?\d+| stars?| out of .*)?$"
 # Scripts without spaces count a word for every two letters.
 _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\pL[^\s\p{Han}]*"
 _YES_NO = {"true", "false", "yes", "no", "y", "n", "t", "f", "0", "1", "-1"}

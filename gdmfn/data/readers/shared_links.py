@@ -84,6 +84,7 @@ def _articles(posts: pl.DataFrame, account: Account) -> pl.DataFrame:
             *map(earliest, ["title", "text", "label", "group", "source", "url"]),
             pl.col("shares").max(),
             published=pl.col("published").min().fill_null(pl.col("time").min()),
+            rows=pl.col("text").count(),
             texts=pl.col("text").drop_nulls().n_unique(),
             labels=pl.col("label_key").drop_nulls().n_unique(),
         )
@@ -93,7 +94,7 @@ def _articles(posts: pl.DataFrame, account: Account) -> pl.DataFrame:
             f"Links left without a label, as their posts differ on it: {disputed:,}."
         )
     # Where the rows of a link differ in their text, that text is the posts' and not the article's.
-    own_words = bool((articles["texts"] > 1).any())
+    own_words = (articles["texts"] > 1).sum() > (articles["rows"] > 1).sum() / 4
     if (
         borrowed := own_words
         and articles.select((pl.col("title").is_null() & pl.col("text").is_not_null()).sum()).item()
@@ -106,4 +107,4 @@ def _articles(posts: pl.DataFrame, account: Account) -> pl.DataFrame:
         title=pl.when(wordless).then("url").otherwise("title"),
         text=pl.when(pl.col("title").is_null() | (not own_words)).then("text"),
         label=pl.when(pl.col("labels") == 1).then("label"),
-    ).drop("texts", "labels")
+    ).drop("rows", "texts", "labels")

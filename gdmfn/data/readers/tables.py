@@ -38,7 +38,7 @@ def read(files: list[SourceFile], progress: Progress, choices: Choices) -> Datas
             parts.setdefault(guess.kind, []).append(_typed(sheet, guess, choices, account))
         else:
             account.skipped(
-                "articles", f"rows of {sheet.name}, which has no text", len(sheet.table)
+                "articles", f"rows of {sheet.name}, which holds no articles", sheet.rows
             )
     tables = {kind: pl.concat(alike, how="diagonal") for kind, alike in parts.items()}
     articles, posts = tables.get("articles"), tables.get("posts")

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import polars as pl
 
 from gdmfn.data.class_names import classes_named
-from gdmfn.data.records import JSON_SUFFIXES, json_values
+from gdmfn.data.records import JSON_SUFFIXES, json_values, shaped_as
 from gdmfn.data.sheets.delimited import is_table, read_delimited
 from gdmfn.data.sheets.nested import is_record, json_sheets, sheet_of_rows
 from gdmfn.data.sheets.sheet import Sheet
@@ -42,11 +42,13 @@ def read_sheets(files: list[SourceFile], progress: Progress, notes: list[str]) -
         progress.report(f"Reading {file.path.name}", index / len(files))
         if file.suffix not in JSON_SUFFIXES:
             sheets = _sheets(file, notes)
-        elif len(values := json_values(file)) == 1 and file.is_packed and is_record(values[0]):
-            lone_records.setdefault(_class_folder(file.path), []).extend(values)
-            continue
         else:
-            sheets = json_sheets(values, file.path.name)
+            with shaped_as(file, "a table"):
+                values = json_values(file)
+                if len(values) == 1 and len(files) > 1 and is_record(values[0]):
+                    lone_records.setdefault(_class_folder(file), []).extend(values)
+                    continue
+                sheets = json_sheets(values, file.path.name)
         if not (sheets := [sheet for sheet in sheets if sheet.table.width]):
             raise UserError(f"{file.path.name} is empty. Choose a file that holds articles.")
         for sheet in sheets:
@@ -73,9 +75,9 @@ def _sheets(file: SourceFile, notes: list[str]) -> list[Sheet]:
     return [Sheet.of(table, table.columns)]
 
 
-def _class_folder(path: PurePosixPath) -> PurePosixPath:
+def _class_folder(file: SourceFile) -> PurePosixPath:
     """Files of one record each make a table for each folder that names a class, or one for all."""
-    folders = [*path.parents][:-1]
+    folders = [*file.path.parents][:-1] if file.is_packed else [PurePosixPath("the JSON files")]
     return next((one for one in folders if classes_named([[one.name]])[0]), folders[-1])
 
 

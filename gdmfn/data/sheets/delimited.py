@@ -108,10 +108,10 @@ def _is_regular(body: bytes, separator: str) -> bool:
     """Quotes stand only around whole cells or doubled, and no line ends in a bare return."""
     codes = np.frombuffer(body, np.uint8)
     quotes = np.flatnonzero(codes == ord('"'))
-    beside = np.frombuffer(f'"\r\n{separator}'.encode(), np.uint8)
+    may_be_beside = np.isin(np.arange(256), [*f'"\r\n{separator}'.encode()])
     # At either end of the file, clipping makes a quote its own neighbour.
     neighbours = codes.take(np.concatenate([quotes[::2] - 1, quotes[1::2] + 1]), mode="clip")
-    if len(quotes) % 2 or not np.isin(neighbours, beside).all():
+    if len(quotes) % 2 or not may_be_beside[neighbours].all():
         return False
     returns = np.flatnonzero(codes == ord("\r")) if b"\r" in body else quotes[:0]
     bare = returns[codes.take(returns + 1, mode="clip") != ord("\n")]

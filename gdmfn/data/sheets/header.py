@@ -7,12 +7,14 @@ from statistics import mean, median_high
 import polars as pl
 
 from gdmfn.data.class_names import names_a_class
-from gdmfn.data.columns.names import column_name, is_known
+from gdmfn.data.columns.names import ROLES, column_name, is_known
 from gdmfn.data.sheets.sheet import Sheet
 
 OPENING_ROWS = 60
 _HEADER_WITHIN_ROWS = 20
-_DATA = re.compile(r"[-+\d.,:/ %T]*\d[-+\d.,:/ %TZ]*|https?://.*|.{81,}|(\S+\s+){7,}\S+", re.DOTALL)
+_FIGURE = re.compile(r"[-+.,:/ %]*\d[-+\d.,:/ %TZ]*|https?://.*", re.DOTALL)
+_PROSE = re.compile(r".{81,}|(\S+\s+){7,}\S+", re.DOTALL)
+_WORDS = {"title", "text"}
 Rows = Sequence[Sequence[str]]
 
 
@@ -21,16 +23,20 @@ def find_header(rows: Rows) -> tuple[int | None, int]:
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     usual = median_high(map(len, filled)) if rows else 0
     first = next((at for at, cells in enumerate(filled) if len(cells) > usual / 2), 0)
-    # One known name further down is likelier a cell that happens to say 'article'.
-    scores = {
-        at: score
-        for at, cells in enumerate(filled[:_HEADER_WITHIN_ROWS])
-        if (score := _known_names(cells, narrow=at < first)) > 1
-        or (score and (at <= first or _is_own_name(cells, filled[first])))
-    }
+    scores = {}
+    for at, cells in enumerate(filled[:_HEADER_WITHIN_ROWS]):
+        names = {column_name(cell) for cell in cells if is_known(cell)}
+        # A known name elsewhere is likelier a title, or a cell that happens to say 'article'.
+        if any(map(_is_data, cells)):
+            fits = len(names & {*ROLES}) > 1 or (at == first and (len(names) > 1 or names & _WORDS))
+        else:
+            after_a_title = names & _WORDS and len(filled[0]) == 1
+            fits = len(names) > 1 or at == first or after_a_title
+        if names and fits:
+            scores[at] = len(names), bool(names & _WORDS), at == first
     if scores:
-        best = max(scores, key=lambda at: (scores[at], at == first))
-        return best, scores[best]
+        best = max(scores, key=scores.__getitem__)
+        return best, scores[best][0]
     return (first if rows and _stands_out(rows[first], rows[first + 1 :]) else None), 0
 
 
@@ -50,17 +56,8 @@ def without_blank_rows(grid: pl.DataFrame) -> pl.DataFrame:
     return grid.filter(filled)
 
 
-def _known_names(cells: list[str], narrow: bool) -> int:
-    names = {column_name(cell) for cell in cells if is_known(cell)}
-    if len(names) > 1 or (len(cells) == 1 and names & {"title", "text"}):
-        return len(names)
-    is_data = any(map(_DATA.fullmatch, cells)) and not names & {"title", "text"}
-    return 0 if narrow or is_data else len(names)
-
-
-def _is_own_name(cells: list[str], first: list[str]) -> bool:
-    """A lone 'text' under a title: both rows have one cell, so their widths tell nothing."""
-    return len(first) == 1 and any(column_name(cell) in ("title", "text") for cell in cells)
+def _is_data(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(cell) or _PROSE.fullmatch(cell))
 
 
 def _stands_out(row: Sequence[str], below: Rows) -> bool:
@@ -69,19 +66,22 @@ def _stands_out(row: Sequence[str], below: Rows) -> bool:
     # A data frame without names is saved with its columns numbered from 0.
     if len(cells) > 1 and [*filter(None, cells)] == [*map(str, range(sum(map(bool, cells))))]:
         return True
-    if any(map(_DATA.fullmatch, cells)):
+    columns = [
+        (cell, column)
+        for at, cell in enumerate(cells)
+        if cell and (column := [*filter(None, (one[at].strip() for one in below if at < len(one)))])
+    ]
+    if any(map(_FIGURE.fullmatch, cells)) or any(cell in column for cell, column in columns):
         return False
-    unlike = False
-    for at, cell in enumerate(cells):
-        column = [other[at].strip() for other in below if at < len(other) and other[at].strip()]
-        if not cell or not column:
-            continue
-        if cell in column:
-            return False
-        unlike |= (
-            mean(bool(_DATA.fullmatch(other)) for other in column) > 0.8
+    if any(all(map(_FIGURE.fullmatch, column)) for _, column in columns):
+        return True
+    return not any(map(_is_data, cells)) and (
+        not below
+        or any(
+            mean(map(_is_data, column)) > 0.8
             or min(map(len, column)) > 2 * len(cell)
             or (all(map(names_a_class, column)) and not names_a_class(cell))
             or len({*column}) <= len(column) / 4
+            for cell, column in columns
         )
-    return unlike or not below
+    )

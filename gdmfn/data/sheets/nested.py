@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -14,7 +15,9 @@ from gdmfn.errors import UserError
 
 _CONTAINERS = {"articles", "data", "docs", "entries", "hits", "items", "news", "records"}
 _CONTAINERS |= {"results", "rows", "stories", "claims", "statuses"}
-_MOST_COLUMNS = 2000
+_MOST_KEYS = 2000
+# More keys than this are data, such as counts of words, and deeper ones are seldom of use.
+_MOST_INNER_KEYS, _MOST_LEVELS = 200, 5
 Record = dict[str, Any]
 
 
@@ -34,8 +37,7 @@ def is_record(value: Any) -> bool:
 
 def json_sheets(values: Sequence[Any], file: str) -> list[Sheet]:
     """`values` is what the file holds: one value, or one a line."""
-    several = len(values) > 1
-    if several and not all(_is_page(value) for value in values):
+    if len(values) > 1 and not _is_page(values[0]):
         return [sheet_of_rows(values, file)]
     parts: dict[str, list[Any]] = {}
     for value in values:
@@ -49,7 +51,7 @@ def sheet_of_rows(rows: Sequence[Any], file: str) -> Sheet:
         cells = [dict(enumerate(row)) for row in rows]
         return sheet_of_grid(_table(cells, file))
     table = _table([row if isinstance(row, dict) else {"text": row} for row in rows], file)
-    return Sheet.of(table, table.columns)
+    return Sheet.of(table, table.columns if any(isinstance(row, dict) for row in rows) else None)
 
 
 def _is_page(value: Any) -> bool:
@@ -110,39 +112,46 @@ def _scalars(value: Record) -> Iterator[tuple[str, Any]]:
 
 
 def _table(records: Sequence[dict[Any, Any]], file: str) -> pl.DataFrame:
+    if len(keys := _keys(records)) > _MOST_KEYS:
+        raise UserError(
+            f"{file} has more than {_MOST_KEYS:,} different keys. Save it as a list of records "
+            "that have the same keys."
+        )
     columns: dict[str, pl.Series] = {}
-    for name, cells in _columns(records, ""):
-        if len(columns) == _MOST_COLUMNS:
-            raise UserError(
-                f"{file} has more than {_MOST_COLUMNS:,} different keys. Save it as a list of "
-                "records that have the same keys."
-            )
+    for name, cells in _columns(records, keys, ()):
         while name in columns:
             name += "."
         columns[name] = text_column(cells)
     return pl.DataFrame(columns)
 
 
-def _columns(records: Sequence[dict[Any, Any]], above: str) -> Iterator[tuple[str, list[Any]]]:
-    for key in dict.fromkeys(key for record in records for key in record):
-        cells = [record.get(key) for record in records]
+def _keys(records: Sequence[dict[Any, Any]]) -> list[Any]:
+    return [*dict.fromkeys(chain.from_iterable(records))]
+
+
+def _columns(
+    records: Sequence[dict[Any, Any]], keys: list[Any], above: tuple[str, ...]
+) -> Iterator[tuple[str, list[Any]]]:
+    for key in keys:
+        path, cells = (*above, str(key)), [record.get(key) for record in records]
         kinds = {*map(type, cells)}
         if list in kinds:
             cells = [_from_list(cell) if isinstance(cell, list) else cell for cell in cells]
             kinds = {*map(type, cells)}
         if dict not in kinds:
-            yield f"{above}{key}", cells
+            yield ".".join(path), cells
             continue
-        if kinds - {dict, type(None)}:
-            yield f"{above}{key}", [None if isinstance(cell, dict) else cell for cell in cells]
         inner = [cell if isinstance(cell, dict) else {} for cell in cells]
-        yield from _columns(inner, f"{above}{key}.")
+        opened = len(inner_keys := _keys(inner)) <= _MOST_INNER_KEYS and len(path) < _MOST_LEVELS
+        if kinds - {dict, type(None)} or not opened:
+            yield ".".join(path), [None if isinstance(cell, dict) else cell for cell in cells]
+        if opened:
+            yield from _columns(inner, inner_keys, path)
 
 
 def _from_list(items: list[Any]) -> Any:
     """Paragraphs become one text, and so do the members of a list of records, key by key."""
     if items and all(isinstance(item, dict) for item in items):
-        keys = dict.fromkeys(key for item in items for key in item)
-        return {key: [item.get(key) for item in items] for key in keys}
+        return {key: [item.get(key) for item in items] for key in _keys(items)}
     cells = [_from_list(item) if isinstance(item, list) else item for item in items]
     return "\n".join(str(c) for c in cells if c is not None and not isinstance(c, dict)) or None

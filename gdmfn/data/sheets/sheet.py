@@ -19,6 +19,7 @@ def unnamed(number: int | str) -> str:
 class Sheet:
     table: pl.DataFrame
     written: dict[str, str]  # each column's name, which is unique → its header in the file
+    rows: int  # in the file, of which `table` may be a sample
     has_header: bool = True
     title_rows: int = 0
     part: str = ""  # the worksheet's name, or the key of a list in JSON
@@ -39,7 +40,7 @@ class Sheet:
                 while name in columns:
                     name += f" ({unnamed(number)})"
                 columns[name], written[name] = column, cell
-        return cls(pl.DataFrame(columns), written, header is not None, title_rows)
+        return cls(pl.DataFrame(columns), written, table.height, header is not None, title_rows)
 
     @cached_property
     def sample(self) -> pl.DataFrame:
