@@ -46,9 +46,10 @@ class GraphChoice(BaseModel):
     min_shared_users: int = 1
 
 
+_OF_THE_TEXT = ("words", "characters", "sentence", "similar", "tone")
 _DMFN_VIEWS = ("tfidf", "word2vec", "node2vec", "timeseries")
 PRESET_VIEWS: dict[Preset, tuple[str, ...]] = {
-    "auto": ("words", "characters", "sentence", "tone", "tfidf", "users", "profiles", "timeseries"),
+    "auto": (*_OF_THE_TEXT, "tfidf", "users", "profiles", "timeseries"),
     "dmfn": _DMFN_VIEWS,
     "gdmfn": (*_DMFN_VIEWS, "gnn", "article-multi", "post-multi"),
     "robert": ("robert",),

@@ -49,7 +49,9 @@ def _fold(
         article[node] * linking.shape[1] + elsewhere.col[other], return_inverse=True
     )
     meets = sp.csr_array((np.ones(len(node)), (node, place)), (len(article), len(pairs)))
-    within = sp.csr_array((np.ones(len(article)), np.arange(len(article)), block.indptr), (len(rows), len(article)))
+    within = sp.csr_array(
+        (np.ones(len(article)), np.arange(len(article)), block.indptr), (len(rows), len(article))
+    )
     repeats = meets.sum(axis=1)[:, None]
 
     def adjacency(values: np.ndarray) -> np.ndarray:

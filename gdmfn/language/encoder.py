@@ -15,6 +15,8 @@ from gdmfn.language.pretrained import open_pretrained
 from gdmfn.progress import Progress
 
 MAX_TOKENS = 256
+# Two views ask for the same texts in turn, and data that is not stored has no cache.
+_latest: dict[object, np.ndarray] = {}
 
 
 def embed(
@@ -33,8 +35,13 @@ def embed(
     def encode(bags: list[Bag]) -> np.ndarray:
         return _encode([bag[0] for bag in bags], *_open(name, setting, device), device)
 
-    openings = [[text[: 8 * MAX_TOKENS]] for text in texts]
-    return encode_cached(openings, encode, f"mean-{name}", cache, progress)
+    openings = [(text[: 8 * MAX_TOKENS],) for text in texts]
+    key = name, device, cache, hash(tuple(openings))
+    if (vectors := _latest.get(key)) is None:
+        vectors = encode_cached(openings, encode, f"mean-{name}", cache, progress)
+        _latest.clear()
+        _latest[key] = vectors
+    return vectors
 
 
 @lru_cache(maxsize=2)

@@ -18,7 +18,7 @@ from gdmfn.training.validation import Validation
 
 NO_SMOOTHING = Smoothing(layers=0)
 # The pull on a typical article. Dividing by the graph's mean strength gives the coupling.
-_STRENGTHS = (0.25, 0.5, 1, 2, 4, 8, 16)
+_STRENGTHS = (0.25, 0.5, 1, 2, 4, 8)
 _PRIOR_SHARES = (0, 0.25, 0.5, 0.75, 1)
 _BEARABLE_LOSS = 0.002
 _FORMS = {
@@ -31,6 +31,7 @@ _TEMPERATURES = np.geomspace(LOWEST_TEMPERATURE, 16, 13)
 # Strict, because the best of hundreds of candidates always looks better than it is.
 _SIGNIFICANCE = 0.025
 _PARTS = 5
+_TIE = 1.5
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,10 @@ def choose_smoothing(validation: Validation, settings: Settings, progress: Progr
         # The rules agree for one layer.
         if learning and settings.layers in (None, 1) and form.rule == forms[0].rule:
             tried.append(_with_learned_compatibility(validation, form))
-    # Of those that all but tie, the shallowest is the easiest to follow.
+    # Of those within about a standard error of the best, the shallowest is the safest.
     lowest = min(one.loss for one in tried)
-    close = [one for one in tried if one.loss <= lowest * 1.002]
+    margin = _TIE / len(validation.targets) ** 0.5
+    close = [one for one in tried if one.loss <= lowest * (1 + margin)]
     best = min(close, key=lambda one: (one.smoothing.layers, one.loss))
     return best.smoothing if settings.layers or _clearly_helps(validation, best) else NO_SMOOTHING
 

@@ -19,7 +19,7 @@ from gdmfn.training.ridge import designs_of, fit_ridges
 # which wins on a new one.
 PENALTIES = (0.1, 0.6, 3.5, 20)
 # A prior on the paths' weights, in articles: few articles then spread their trust over many paths.
-_CAUTION = 3.0
+_CAUTION = 0.5
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from gdmfn.views.node2vec import Node2vec
 from gdmfn.views.profiles import Profiles
 from gdmfn.views.robert import Robert
 from gdmfn.views.sentence import Sentence
+from gdmfn.views.similar import Similar
 from gdmfn.views.tetrathlon import TETRATHLON_VIEWS
 from gdmfn.views.tfidf import Tfidf
 from gdmfn.views.timeseries import Timeseries
@@ -28,7 +29,7 @@ _PAPERS: tuple[type[View], ...] = (
     *TETRATHLON_VIEWS,
     Robert,
 )
-_OWN: tuple[type[View], ...] = (Words, Characters, Sentence, Tone, Users, Profiles)
+_OWN: tuple[type[View], ...] = (Words, Characters, Sentence, Similar, Tone, Users, Profiles)
 VIEWS: dict[str, type[View]] = {view.name: view for view in _PAPERS + _OWN}
 
 
