@@ -13,6 +13,7 @@ from gdmfn.errors import UserError
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jl")
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
+_RECORDS = re.compile(r"\s*\[?\s*\{")
 _DECODER = json.JSONDecoder(
     # Data frames turn whole numbers into decimals, but user 2.0 is still user 2.
     parse_float=lambda number: number.removesuffix(".0"),
@@ -57,14 +58,23 @@ def json_values(file: SourceFile) -> list[Any]:
         raise UserError(f"{file.path.name} is nested too deeply. Save it as a table.") from error
 
 
+def json_records(file: SourceFile) -> list[Any]:
+    """The values of JSON Lines, or the members of a list."""
+    return [
+        one
+        for value in json_values(file)
+        for one in (value if isinstance(value, list) else [value])
+    ]
+
+
 def first_record(file: SourceFile, marks: Sequence[str]) -> dict[str, Any]:
-    """The first value of a JSON file, if it is a record and the file has one of these keys."""
+    """The first of `json_records`, if the file has one of these keys near its start."""
     if file.suffix in JSON_SUFFIXES:
         content = file.read()
-        opening = content[: 2**20].decode(json.detect_encoding(content), "ignore").lstrip()
-        if opening.startswith("{") and any(f'"{mark}"' in opening for mark in marks):
+        opening = content[: 2**20].decode(json.detect_encoding(content), "ignore")
+        if _RECORDS.match(opening) and any(f'"{mark}"' in opening for mark in marks):
             with suppress(ValueError, RecursionError):
-                return next(_values(file.text()))
+                return _DECODER.raw_decode(text := file.text(), text.index("{"))[0]
     return {}
 
 

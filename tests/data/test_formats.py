@@ -93,6 +93,7 @@ def test_quotes_inside_a_cell_are_kept(tmp_path, line, text):
         {"content": dict(enumerate(TEXTS)), "verdict": dict(enumerate(LABELS))},
         {"columns": HEADER, "index": [0, 1, 2, 3], "data": ROWS},
         [HEADER, *ROWS],
+        [{"articles": RECORDS[:1]}, {"articles": RECORDS[1:]}],
         [{"article": {"body": t.split("\n")}, "check": {"by": "owl", "as": k}} for t, k in ROWS],
     ],
 )

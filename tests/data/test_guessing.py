@@ -83,7 +83,7 @@ def test_which_of_several_texts(guess):
 
 def test_a_table_without_a_header(tmp_path):
     rows = zip(["a1", "a2", "a3", "a4"], DAYS, TITLES, BODIES, [0, 1, 1, 0], strict=True)
-    columns = gdmfn.load(write_csv(tmp_path / "a.csv", rows)).columns_read["a.csv"]
+    columns = gdmfn.load(write_csv(tmp_path / "a.csv", [["April"], *rows])).columns_read["a.csv"]
     roles = ["id", "published", "title", "text", "label"]
     assert columns == {role: f"column {at}" for at, role in enumerate(roles, start=1)}
 

@@ -12,7 +12,7 @@ otter,https://www.Owl.example/ferry/?utm_source=x#top,Is this so?,2001-04-01 10:
 owl,http://owl.example/ferry,Otters took the ferry,2001-04-01 10:00,,https://x.example/a/status/2
 owl,owl.example/ferry?page=2&fbclid=9,Read on,,,https://x.example/a/status/3
 ,https://owl.example/bridge,The bridge sings,,,https://x.example/a/status/4
-otter,,Only my own words,,,https://x.example/a/status/5
+@Otter,,Only my own words,,,https://x.example/a/status/5
 otter,,,,,https://x.example/a/status/6
 """
 
@@ -79,8 +79,9 @@ def test_bylines_and_posts_labelled_one_by_one_stay_articles(tmp_path):
 
 
 def test_accounts_and_their_own_addresses_are_no_text(tmp_path):
+    own = [f"https://x.example/owl/posts/{number}" for number in range(3)]
     with pytest.raises(UserError, match="no text"):
-        gdmfn.load(write_columns(tmp_path / "a.csv", account_id="112", post_url=LINKS[::2]))
+        gdmfn.load(write_columns(tmp_path / "a.csv", account_id="112", url=own))
 
 
 def v2(id_, user, text, retweets=None):
@@ -132,6 +133,8 @@ def test_zeeschuimer_with_a_retweet_a_long_post_and_a_deleted_one(tmp_path):
     posts = [post("3", "b", full_text="月亮"), retweet, {"__typename": "TweetTombstone"}]
     lines = [{"source_platform": "twitter.com", "data": one} for one in posts]
     dataset = gdmfn.load(write_lines(tmp_path / "a.ndjson", lines))
+    as_a_list = gdmfn.load(write_lines(tmp_path / "a.json", [lines]))
+    assert as_a_list.fingerprint == dataset.fingerprint
     assert (dataset.texts.to_list(), dataset.connected.all()) == (["月亮", "Cut no more"], True)
     assert dataset.users.select("screen_name", "followers_count").row(0) == ("b", 7)
     assert counts(dataset, "posts") == (3, 0, 1)

@@ -129,7 +129,8 @@ class _Columns:
         key = article or self.shared_link()
         describes_articles = self.named("title") or self.own_name("label")
         has_words = self.named("title") or self.named("text")
-        likely = not (alone or describes_articles) if article else bool(has_words)
+        is_shared = key in self.values and self.values[key].share(_OWN_ADDRESS) <= 0.5
+        likely = not (alone or describes_articles) if article else bool(has_words or is_shared)
         found = user and key and self._are_posts(key, user, likely)
         if not (found or self.taken.get("user_id")):
             self.taken.pop("user_id", None)

@@ -9,7 +9,7 @@ from gdmfn.data.assemble import assemble
 from gdmfn.data.cells import AmbiguousDates, typed
 from gdmfn.data.columns.choices import Choices, guess_all
 from gdmfn.data.columns.guessing import Guess
-from gdmfn.data.columns.names import column_name
+from gdmfn.data.columns.names import column_name, name_words
 from gdmfn.data.dataset import ARTICLE_COLUMNS, POST_COLUMNS, PROFILE_COLUMNS, Dataset
 from gdmfn.data.readers.shared_links import split_by_link
 from gdmfn.data.sheets import read_sheets
@@ -62,6 +62,8 @@ def check_usable(sheets: Sequence[Sheet], guesses: Sequence[Guess]) -> None:
                     f"{sheet.name} looks like posts but has no '{missing}' column. Add one."
                 )
         if not guess.is_usable and not (sheet.incidental and has_articles):
+            if not sheet.rows:
+                raise NoArticles(f"{sheet.name} has no articles, only a header. Add some rows.")
             raise NoArticles(
                 f"{sheet.name} has no text column: none of its columns ({some(sheet.written)}) "
                 "seems to hold a title or a text. If one does, choose it as the text."
@@ -79,6 +81,9 @@ def _typed(sheet: Sheet, guess: Guess, choices: Choices, account: Account) -> pl
     used, converted = {}, []
     for role, header in guess.columns.items():
         column = sheet.column(header, rows).alias(role).to_frame()
+        if role == "user_id" and name_words(header) & {"username", "name", "handle"}:
+            # '@Owl' and 'owl' are one account, though ids that differ in case are two.
+            column = column.with_columns(pl.col(pl.String).str.strip_chars("@ ").str.to_lowercase())
         try:
             converted += typed(column, _TYPES, sheet.name, account.notes).get_columns()
             used[role] = header

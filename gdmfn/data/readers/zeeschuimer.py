@@ -8,7 +8,7 @@ from typing import Any
 from gdmfn.data.account import Account
 from gdmfn.data.dataset import Dataset
 from gdmfn.data.readers.tweets import Tweet, dataset_of_tweets
-from gdmfn.data.records import first_record, json_values, shaped_as
+from gdmfn.data.records import first_record, json_records, shaped_as
 from gdmfn.data.sources import SourceFile
 from gdmfn.progress import Progress
 
@@ -28,7 +28,7 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     for file in filter(recognises, files):
         progress.report(f"Reading {file.path.name}")
         with shaped_as(file, "Zeeschuimer's posts"):
-            found += [_tweet(_at(line, "data")) for line in json_values(file)]
+            found += [_tweet(_at(line, "data")) for line in json_records(file)]
     tweets = [tweet for tweet in found if tweet]
     account = Account()
     account.skipped(

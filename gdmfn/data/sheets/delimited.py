@@ -81,13 +81,15 @@ def _layout(lines: list[str], separator: str) -> _Layout:
     filled = ((row, reader.line_num) for row in reader if any(map(str.strip, row)))
     opening = [*islice(filled, OPENING_ROWS)] or [([""], 0)]
     rows = [[*map(_unquoted, row)] if plain else row for row, _ in opening]
-    at, known = find_header(rows)
-    widths = [*map(len, rows[at or 0 :])]
-    width = mode(widths) if at is None else widths[0]
+    heading = find_header(rows)
+    header = rows[heading.title_rows] if heading.has_header else None
+    widths = [*map(len, rows[heading.title_rows :])]
+    width = len(header) if header else mode(widths)
+    above = opening[heading.rows - 1][1] if heading.rows else 0
     evenness = widths.count(width) / len(widths)
-    if at is None:
-        return _Layout(separator, None, width, 0, 0, 0, evenness)
-    return _Layout(separator, rows[at], width, at, opening[at][1], known, evenness)
+    return _Layout(
+        separator, header, width, heading.title_rows, above, heading.known_names, evenness
+    )
 
 
 def _schema(layout: _Layout) -> dict[str, type[pl.String]]:

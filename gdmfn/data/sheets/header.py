@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from statistics import mean, median_high
+from typing import NamedTuple
 
 import polars as pl
 
@@ -18,8 +19,19 @@ _WORDS = {"title", "text"}
 Rows = Sequence[Sequence[str]]
 
 
-def find_header(rows: Rows) -> tuple[int | None, int]:
-    """Which of these rows, none of them blank, is the header, and how many known names it has."""
+class Heading(NamedTuple):
+    title_rows: int
+    has_header: bool
+    known_names: int = 0
+
+    @property
+    def rows(self) -> int:
+        """How many rows stand above the data."""
+        return self.title_rows + self.has_header
+
+
+def find_header(rows: Rows) -> Heading:
+    """`rows` are the table's first, without the blank ones."""
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     usual = median_high(map(len, filled)) if rows else 0
     first = next((at for at, cells in enumerate(filled) if len(cells) > usual / 2), 0)
@@ -36,16 +48,20 @@ def find_header(rows: Rows) -> tuple[int | None, int]:
             scores[at] = len(names), bool(names & _WORDS), at == first
     if scores:
         best = max(scores, key=scores.__getitem__)
-        return best, scores[best][0]
-    return (first if rows and _stands_out(rows[first], rows[first + 1 :]) else None), 0
+        return Heading(best, True, scores[best][0])
+    if rows and _stands_out(rows[first], rows[first + 1 :]):
+        return Heading(first, True)
+    titled = all(len(cells) == 1 and not _PROSE.fullmatch(cells[0]) for cells in filled[:first])
+    return Heading(first if titled and usual > 2 else 0, False)
 
 
 def sheet_of_grid(grid: pl.DataFrame) -> Sheet:
     """From cells of text, among which the header is yet to be found."""
     grid = without_blank_rows(grid)
     opening = grid.head(OPENING_ROWS).fill_null("").rows()
-    at, _ = find_header(opening)
-    return Sheet.of(grid, None) if at is None else Sheet.of(grid[at + 1 :], opening[at], at)
+    heading = find_header(opening)
+    header = opening[heading.title_rows] if heading.has_header else None
+    return Sheet.of(grid[heading.rows :], header, heading.title_rows)
 
 
 def without_blank_rows(grid: pl.DataFrame) -> pl.DataFrame:

@@ -37,6 +37,8 @@ def is_record(value: Any) -> bool:
 
 def json_sheets(values: Sequence[Any], file: str) -> list[Sheet]:
     """`values` is what the file holds: one value, or one a line."""
+    if len(values) == 1 and isinstance(values[0], list) and any(map(_is_page, values[0][:1])):
+        values = values[0]
     if len(values) > 1 and not _is_page(values[0]):
         return [sheet_of_rows(values, file)]
     parts: dict[str, list[Any]] = {}
@@ -57,7 +59,7 @@ def sheet_of_rows(rows: Sequence[Any], file: str) -> Sheet:
 def _is_page(value: Any) -> bool:
     """One of several answers from a service, each with a list of records."""
     if isinstance(value, list):
-        return all(isinstance(row, dict) for row in value)
+        return bool(value) and all(isinstance(row, dict) for row in value)
     return isinstance(value, dict) and not is_record(value) and _has_lists_of_records(value)
 
 
