@@ -10,7 +10,7 @@ from gdmfn.data.columns.choices import guess_all
 from gdmfn.data.columns.guessing import ROLES_OF, Guess
 from gdmfn.data.columns.names import column_name
 from gdmfn.data.readers.tables import check_usable
-from gdmfn.data.sheets.sheet import FILE_NAME, Sheet
+from gdmfn.data.sheets.sheet import FILE_NAME, ROLES_OF_A_NAME, Sheet
 from gdmfn.errors import UserError
 from gdmfn.ui.widgets import errors_shown, sentence
 
@@ -101,7 +101,7 @@ def _first_rows(sheet: Sheet, guess: Guess, count: int) -> pl.DataFrame:
 
 def _menu(role: str, sheets: list[Sheet], guess: Guess, corrections: Corrections) -> None:
     current = guess.columns.get(role, "")
-    by_name = [FILE_NAME] if role in ("label", "group", "source") else []
+    by_name = [FILE_NAME] if role in ROLES_OF_A_NAME else []
     key = f"role-{role}-{sheets[0].name}"
 
     def correct() -> None:

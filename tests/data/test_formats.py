@@ -38,6 +38,7 @@ HEADER = ["content", "verdict"]
         [["News"], [], ["Title", "My export"], HEADER],
         [["Checks, April 2001"], ["Was gesagt wurde", "Urteil"]],
         [["0", "1"]],
+        [["*", "^.*$"]],
     ],
 )
 def test_with_any_header_or_none(tmp_path, separator, above):
@@ -142,7 +143,9 @@ def test_a_json_file_an_article_in_class_folders(tmp_path):
 
 
 def test_parquet_with_nested_columns(tmp_path):
-    records = [{"article": {"body": t.split("\n")}, "label": k, "v": [[0.5]]} for t, k in ROWS]
+    records = [
+        {"article": {"body": t.split("\n")}, "label": k, "^v.*$": {"*": [[0.5]]}} for t, k in ROWS
+    ]
     pl.DataFrame(records).write_parquet(tmp_path / "a.parquet")
     assert texts_and_labels(gdmfn.load(tmp_path / "a.parquet")) == ROWS
 

@@ -133,6 +133,7 @@ def test_a_choice_by_number_or_for_one_table(tmp_path):
         ({"b.csv:text": "text"}, r"no table 'b\.csv'"),
         ({"followers_count": "n"}, "cannot be the followers_count"),
         ({"text": None}, "no text"),
+        ({"url": "(file name)"}, "no column"),
     ],
 )
 def test_a_wrong_choice_is_refused(tmp_path, columns, cause):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from gdmfn.data.account import some
 from gdmfn.data.columns.guessing import ROLES_OF, Guess, guess_columns
 from gdmfn.data.columns.names import ROLES, column_name
-from gdmfn.data.sheets.sheet import FILE_NAME, Sheet, unnamed
+from gdmfn.data.sheets.sheet import FILE_NAME, ROLES_OF_A_NAME, Sheet, unnamed
 from gdmfn.errors import UserError
 
 Choices = Mapping[str, str | None]
@@ -22,7 +22,7 @@ def guess_all(sheets: Sequence[Sheet], choices: Choices) -> list[Guess]:
         among = [sheet for sheet in sheets if table in ("", sheet.name)]
         if not among:
             raise UserError(f"There is no table '{table}'. The tables are: {some(chosen)}.")
-        headers = {sheet.name: _header(sheet, str(wanted or "")) for sheet in among}
+        headers = {sheet.name: _header(sheet, role, str(wanted or "")) for sheet in among}
         found = {name: header for name, header in headers.items() if header is not None}
         if not found:
             known = dict.fromkeys(header for sheet in among for header in sheet.written)
@@ -61,9 +61,9 @@ def _without_side_tables(
     ]
 
 
-def _header(sheet: Sheet, wanted: str) -> str | None:
+def _header(sheet: Sheet, role: str, wanted: str) -> str | None:
     """The header as the sheet spells it. A number counts columns from 1."""
-    if wanted in ("", FILE_NAME, *sheet.written):
+    if wanted in ("", *sheet.written) or (wanted == FILE_NAME and role in ROLES_OF_A_NAME):
         return wanted
     names = column_name(wanted), column_name(unnamed(wanted))
     return next((h for name in names for h in sheet.written if column_name(h) == name), None)

@@ -1,6 +1,7 @@
 """The tables in a set of files, whatever their format."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -10,7 +11,7 @@ from gdmfn.data.class_names import classes_named
 from gdmfn.data.records import JSON_SUFFIXES, json_values, shaped_as
 from gdmfn.data.sheets.delimited import is_table, read_delimited
 from gdmfn.data.sheets.nested import is_record, json_sheets, sheet_of_rows
-from gdmfn.data.sheets.sheet import Sheet
+from gdmfn.data.sheets.sheet import Sheet, numbered
 from gdmfn.data.sheets.workbook import read_workbook
 from gdmfn.data.sources import SourceFile
 from gdmfn.errors import UserError
@@ -69,10 +70,17 @@ def _sheets(file: SourceFile, notes: list[str]) -> list[Sheet]:
         table = pl.read_parquet(file.read())
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise UserError(f"{file.path.name} is damaged or is not Parquet. Save it again.") from error
-    while structs := [name for name, kind in table.schema.items() if kind == pl.Struct]:
-        table = table.unnest(structs, separator=".")
-    table = table.with_columns(pl.col(pl.List(pl.String)).list.join("\n"))
-    return [Sheet.of(table, table.columns)]
+    columns = [leaf for column in table for leaf in _leaves(column.name, column.alias(""))]
+    return [Sheet.of(*numbered(columns))]
+
+
+def _leaves(name: str, column: pl.Series) -> Iterator[tuple[str, pl.Series]]:
+    """As in JSON, inner names are joined by dots, and paragraphs become one text."""
+    if column.dtype == pl.Struct:
+        for field in column.struct.unnest():
+            yield from _leaves(f"{name}.{field.name}", field.alias(""))
+    else:
+        yield name, column.list.join("\n") if column.dtype == pl.List(pl.String) else column
 
 
 def _class_folder(file: SourceFile) -> PurePosixPath:

@@ -10,7 +10,7 @@ import polars as pl
 from gdmfn.data.columns.names import is_known
 from gdmfn.data.records import text_column
 from gdmfn.data.sheets.header import sheet_of_grid
-from gdmfn.data.sheets.sheet import Sheet
+from gdmfn.data.sheets.sheet import Sheet, numbered
 from gdmfn.errors import UserError
 
 _CONTAINERS = {"articles", "data", "docs", "entries", "hits", "items", "news", "records"}
@@ -51,9 +51,9 @@ def json_sheets(values: Sequence[Any], file: str) -> list[Sheet]:
 def sheet_of_rows(rows: Sequence[Any], file: str) -> Sheet:
     if all(isinstance(row, list) for row in rows):
         cells = [dict(enumerate(row)) for row in rows]
-        return sheet_of_grid(_table(cells, file))
-    table = _table([row if isinstance(row, dict) else {"text": row} for row in rows], file)
-    return Sheet.of(table, table.columns if any(isinstance(row, dict) for row in rows) else None)
+        return sheet_of_grid(_table(cells, file)[0])
+    table, keys = _table([row if isinstance(row, dict) else {"text": row} for row in rows], file)
+    return Sheet.of(table, keys if any(isinstance(row, dict) for row in rows) else None)
 
 
 def _is_page(value: Any) -> bool:
@@ -113,18 +113,14 @@ def _scalars(value: Record) -> Iterator[tuple[str, Any]]:
             yield key, member
 
 
-def _table(records: Sequence[dict[Any, Any]], file: str) -> pl.DataFrame:
+def _table(records: Sequence[dict[Any, Any]], file: str) -> tuple[pl.DataFrame, list[str]]:
     if len(keys := _keys(records)) > _MOST_KEYS:
         raise UserError(
             f"{file} has more than {_MOST_KEYS:,} different keys. Save it as a list of records "
             "that have the same keys."
         )
-    columns: dict[str, pl.Series] = {}
-    for name, cells in _columns(records, keys, ()):
-        while name in columns:
-            name += "."
-        columns[name] = text_column(cells)
-    return pl.DataFrame(columns)
+    columns = [(name, text_column(cells)) for name, cells in _columns(records, keys, ())]
+    return numbered(columns)
 
 
 def _keys(records: Sequence[dict[Any, Any]]) -> list[Any]:

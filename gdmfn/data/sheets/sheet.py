@@ -8,11 +8,18 @@ import polars as pl
 
 # Can be chosen in place of a header: the class that the table's name spells, or else that name.
 FILE_NAME = "(file name)"
+ROLES_OF_A_NAME = ("label", "group", "source")
 _SAMPLE_ROWS = 1000
 
 
 def unnamed(number: int | str) -> str:
     return f"column {number}"
+
+
+def numbered(columns: Sequence[tuple[str, pl.Series]]) -> tuple[pl.DataFrame, list[str]]:
+    """A table and, apart, its headers, which may repeat."""
+    table = pl.DataFrame({str(at): column for at, (_, column) in enumerate(columns)})
+    return table, [header for header, _ in columns]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +42,10 @@ class Sheet:
         written = {}
         cells = [cell.strip() for cell in header] if header else [""] * table.width
         for number, (cell, column) in enumerate(zip(cells, table, strict=True), start=1):
-            if cell or (column.cast(pl.String).str.strip_chars() != "").any():
+            if cell or column.dtype != pl.String or (column.str.strip_chars() != "").any():
                 name = cell or unnamed(number)
-                while name in columns:
+                # Polars would take '*' and '^…$' for patterns.
+                while name in ("*", *columns) or (name.startswith("^") and name.endswith("$")):
                     name += f" ({unnamed(number)})"
                 columns[name], written[name] = column, cell
         return cls(pl.DataFrame(columns), written, table.height, header is not None, title_rows)
