@@ -4,6 +4,7 @@ import polars as pl
 
 from gdmfn.data.account import Account, Table
 from gdmfn.data.cells import NOT_AVAILABLE, is_rounded
+from gdmfn.data.class_names import obvious_warning
 from gdmfn.data.dataset import (
     ARTICLE_COLUMNS,
     POST_COLUMNS,
@@ -54,6 +55,7 @@ def assemble(
         platform,
         tuple(account.notes),
         numbered=numbered,
+        look_out_for=obvious_warning(articles["label"].drop_nulls().unique().to_list()),
         row_counts=account.closed(articles.height, posts.height),
         columns_read=account.columns,
     )

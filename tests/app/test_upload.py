@@ -32,7 +32,7 @@ def test_correct_the_guess_then_choose_and_change_the_labels(home, tmp_path):
         page.get_by_role("button", name="Go back to the guess").click()
         expect(page.get_by_role("combobox", name="Text", exact=True)).to_have_value("Story")
         pick(page, "Label", MARKED)
-        expect(page.get_by_role("columnheader", name=f"Label: {MARKED}")).to_be_attached()
+        expect(page.get_by_role("combobox", name="Label", exact=True)).to_have_value(MARKED)
         page.get_by_role("button", name="Import", exact=True).click()
 
         expect(page.get_by_text("4 read, 4 kept")).to_be_visible()
@@ -46,7 +46,7 @@ def test_correct_the_guess_then_choose_and_change_the_labels(home, tmp_path):
         page.keyboard.press("Enter")
         page.locator("#portal textarea").fill("hoax")
         page.keyboard.press("Enter")
-        expect(page.get_by_role("gridcell", name="hoax")).to_be_attached()
+        expect(page.locator("canvas td", has_text="hoax")).to_be_attached()
         page.get_by_role("button", name="Make the copy").click()
         expect(page.get_by_role("combobox", name="Dataset")).to_have_value("desk relabelled")
 

@@ -37,6 +37,7 @@ def test_an_archive_is_known_by_its_content_when_its_name_has_the_wrong_compress
 def test_twitter15_merges_repeated_lines_and_keeps_users_seen_only_as_parents(tmp_path):
     dataset = gdmfn.load(write_twitter15(tmp_path / "twitter15"))
     assert dataset.labels == {"false": 1, "true": 1}
+    assert dataset.notes == ("Merged lines that a tree holds twice: 1.",)
     assert dataset.texts[0] == '"otters" run the café 🦦'
     assert sorted(dataset.posts.select("article_id", "user_id", "delay", "is_source").rows()) == [
         ("100", "1", 0, True),
@@ -52,7 +53,7 @@ def test_twitter15_and_16_together_keep_one_copy_of_a_shared_thread(tmp_path):
     write_twitter15(tmp_path / "both" / "twitter16", label="unverified")
     dataset = gdmfn.load(tmp_path / "both")
     assert (dataset.labels, dataset.posts.height) == ({"false": 1, "true": 1}, 5)
-    assert "more than one set" in dataset.notes[1]
+    assert "more than one set" in " ".join(dataset.notes)
 
 
 @pytest.mark.parametrize(

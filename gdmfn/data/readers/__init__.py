@@ -11,7 +11,6 @@ from pathlib import Path
 from types import ModuleType
 
 from gdmfn.data.cautions import cautions
-from gdmfn.data.class_names import obvious_warning
 from gdmfn.data.columns.choices import Choices
 from gdmfn.data.dataset import Dataset
 from gdmfn.data.labels import relabel
@@ -56,7 +55,6 @@ def read_dataset(
     if within and not (files := [file for file in files if within in file.path.parent.parts]):
         raise UserError(f"{names} has no folder named {within}. Unpack it and import what it has.")
     dataset, used = _read(files, names, reading, columns or {})
-    dataset = replace(dataset, look_out_for=obvious_warning(dataset.labels))
     dataset = relabel(dataset, labels or {}, look_out_for)
     unread = _unread_note({*files} - {*used})
     return replace(dataset, notes=(*dataset.notes, *cautions(dataset), *unread))

@@ -41,7 +41,7 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
         origin = pl.lit(index).alias("origin")
         articles.append(_articles(folder, files).with_columns(origin))
         trees = [file for file in files if uses(file) and file.path.parent == folder / "tree"]
-        posts.append(_posts(trees).with_columns(origin))
+        posts.append(_posts(trees, account).with_columns(origin))
     all_articles, all_posts = pl.concat(articles), pl.concat(posts)
     if len(folders) > 1:
         names = " and ".join(folder.name for folder in folders)
@@ -73,9 +73,10 @@ def _articles(folder: PurePosixPath, files: list[SourceFile]) -> pl.DataFrame:
     )
 
 
-def _posts(trees: list[SourceFile]) -> pl.DataFrame:
+def _posts(trees: list[SourceFile], account: Account) -> pl.DataFrame:
     expected = "['user', 'tweet', 'minutes']->['user', 'tweet', 'minutes']"
     edges = matched(lines_of(trees), _EDGE, expected)
+    account.merged("posts", "lines that a tree holds twice", len(edges) - edges.n_unique())
     # Some users appear only as a parent.
     nodes = (
         edges.select(
