@@ -21,6 +21,7 @@ _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _OPENING_LINES = 1000
 _ROWS_AT_A_TIME = 50_000
+_BLOCK_BYTES = 2**18
 
 csv.field_size_limit(2**31 - 1)
 
@@ -109,19 +110,26 @@ def _read_regular(body: bytes, layout: _Layout) -> pl.DataFrame | None:
 def _is_regular(body: bytes, separator: str) -> bool:
     """Quotes stand only around whole cells or doubled, and no line ends in a bare return."""
     codes = np.frombuffer(body, np.uint8)
-    quotes = np.flatnonzero(codes == ord('"'))
+    quotes = _places(codes, '"')
     may_be_beside = np.isin(np.arange(256), [*f'"\r\n{separator}'.encode()])
     # At either end of the file, clipping makes a quote its own neighbour.
     neighbours = codes.take(np.concatenate([quotes[::2] - 1, quotes[1::2] + 1]), mode="clip")
     if len(quotes) % 2 or not may_be_beside[neighbours].all():
         return False
-    returns = np.flatnonzero(codes == ord("\r")) if b"\r" in body else quotes[:0]
+    returns = _places(codes, "\r") if b"\r" in body else quotes[:0]
     bare = returns[codes.take(returns + 1, mode="clip") != ord("\n")]
     if not (np.searchsorted(quotes, bare) % 2).all():
         return False
     # Between tabs, quotes that open on one line and close on another may both be stray.
-    breaks = np.flatnonzero(codes == ord("\n")) if separator == "\t" else quotes[:0]
+    breaks = _places(codes, "\n") if separator == "\t" else quotes[:0]
     return not (np.searchsorted(quotes, breaks) % 2).any()
+
+
+def _places(codes: np.ndarray, character: str) -> np.ndarray:
+    """In blocks that stay in the processor's cache."""
+    starts = range(0, len(codes) + 1, _BLOCK_BYTES)
+    blocks = (at + np.flatnonzero(codes[at : at + _BLOCK_BYTES] == ord(character)) for at in starts)
+    return np.concatenate([*blocks])
 
 
 def _read_by_rows(body: bytes, layout: _Layout, file: str) -> pl.DataFrame:
