@@ -38,6 +38,7 @@ HEADER = ["content", "verdict"]
         [["News"], [], ["Title", "My export"], HEADER],
         [["Checks, April 2001"], ["Was gesagt wurde", "Urteil"]],
         [["0", "1"]],
+        [["*", "^.*$"]],
     ],
 )
 def test_with_any_header_or_none(tmp_path, separator, above):
@@ -93,6 +94,7 @@ def test_quotes_inside_a_cell_are_kept(tmp_path, line, text):
         {"content": dict(enumerate(TEXTS)), "verdict": dict(enumerate(LABELS))},
         {"columns": HEADER, "index": [0, 1, 2, 3], "data": ROWS},
         [HEADER, *ROWS],
+        [{"articles": RECORDS[:1]}, {"articles": RECORDS[1:]}],
         [{"article": {"body": t.split("\n")}, "check": {"by": "owl", "as": k}} for t, k in ROWS],
     ],
 )
@@ -141,7 +143,9 @@ def test_a_json_file_an_article_in_class_folders(tmp_path):
 
 
 def test_parquet_with_nested_columns(tmp_path):
-    records = [{"article": {"body": t.split("\n")}, "label": k, "v": [[0.5]]} for t, k in ROWS]
+    records = [
+        {"article": {"body": t.split("\n")}, "label": k, "^v.*$": {"*": [[0.5]]}} for t, k in ROWS
+    ]
     pl.DataFrame(records).write_parquet(tmp_path / "a.parquet")
     assert texts_and_labels(gdmfn.load(tmp_path / "a.parquet")) == ROWS
 

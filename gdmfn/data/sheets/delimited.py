@@ -21,6 +21,7 @@ _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _OPENING_LINES = 1000
 _ROWS_AT_A_TIME = 50_000
+_BLOCK_BYTES = 2**18
 
 csv.field_size_limit(2**31 - 1)
 
@@ -81,13 +82,15 @@ def _layout(lines: list[str], separator: str) -> _Layout:
     filled = ((row, reader.line_num) for row in reader if any(map(str.strip, row)))
     opening = [*islice(filled, OPENING_ROWS)] or [([""], 0)]
     rows = [[*map(_unquoted, row)] if plain else row for row, _ in opening]
-    at, known = find_header(rows)
-    widths = [*map(len, rows[at or 0 :])]
-    width = mode(widths) if at is None else widths[0]
+    heading = find_header(rows)
+    header = rows[heading.title_rows] if heading.has_header else None
+    widths = [*map(len, rows[heading.title_rows :])]
+    width = len(header) if header else mode(widths)
+    above = opening[heading.rows - 1][1] if heading.rows else 0
     evenness = widths.count(width) / len(widths)
-    if at is None:
-        return _Layout(separator, None, width, 0, 0, 0, evenness)
-    return _Layout(separator, rows[at], width, at, opening[at][1], known, evenness)
+    return _Layout(
+        separator, header, width, heading.title_rows, above, heading.known_names, evenness
+    )
 
 
 def _schema(layout: _Layout) -> dict[str, type[pl.String]]:
@@ -107,19 +110,26 @@ def _read_regular(body: bytes, layout: _Layout) -> pl.DataFrame | None:
 def _is_regular(body: bytes, separator: str) -> bool:
     """Quotes stand only around whole cells or doubled, and no line ends in a bare return."""
     codes = np.frombuffer(body, np.uint8)
-    quotes = np.flatnonzero(codes == ord('"'))
+    quotes = _places(codes, '"')
     may_be_beside = np.isin(np.arange(256), [*f'"\r\n{separator}'.encode()])
     # At either end of the file, clipping makes a quote its own neighbour.
     neighbours = codes.take(np.concatenate([quotes[::2] - 1, quotes[1::2] + 1]), mode="clip")
     if len(quotes) % 2 or not may_be_beside[neighbours].all():
         return False
-    returns = np.flatnonzero(codes == ord("\r")) if b"\r" in body else quotes[:0]
+    returns = _places(codes, "\r") if b"\r" in body else quotes[:0]
     bare = returns[codes.take(returns + 1, mode="clip") != ord("\n")]
     if not (np.searchsorted(quotes, bare) % 2).all():
         return False
     # Between tabs, quotes that open on one line and close on another may both be stray.
-    breaks = np.flatnonzero(codes == ord("\n")) if separator == "\t" else quotes[:0]
+    breaks = _places(codes, "\n") if separator == "\t" else quotes[:0]
     return not (np.searchsorted(quotes, breaks) % 2).any()
+
+
+def _places(codes: np.ndarray, character: str) -> np.ndarray:
+    """In blocks that stay in the processor's cache."""
+    starts = range(0, len(codes) + 1, _BLOCK_BYTES)
+    blocks = (at + np.flatnonzero(codes[at : at + _BLOCK_BYTES] == ord(character)) for at in starts)
+    return np.concatenate([*blocks])
 
 
 def _read_by_rows(body: bytes, layout: _Layout, file: str) -> pl.DataFrame:

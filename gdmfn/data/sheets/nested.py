@@ -10,7 +10,7 @@ import polars as pl
 from gdmfn.data.columns.names import is_known
 from gdmfn.data.records import text_column
 from gdmfn.data.sheets.header import sheet_of_grid
-from gdmfn.data.sheets.sheet import Sheet
+from gdmfn.data.sheets.sheet import Sheet, numbered
 from gdmfn.errors import UserError
 
 _CONTAINERS = {"articles", "data", "docs", "entries", "hits", "items", "news", "records"}
@@ -37,6 +37,8 @@ def is_record(value: Any) -> bool:
 
 def json_sheets(values: Sequence[Any], file: str) -> list[Sheet]:
     """`values` is what the file holds: one value, or one a line."""
+    if len(values) == 1 and isinstance(values[0], list) and any(map(_is_page, values[0][:1])):
+        values = values[0]
     if len(values) > 1 and not _is_page(values[0]):
         return [sheet_of_rows(values, file)]
     parts: dict[str, list[Any]] = {}
@@ -49,15 +51,15 @@ def json_sheets(values: Sequence[Any], file: str) -> list[Sheet]:
 def sheet_of_rows(rows: Sequence[Any], file: str) -> Sheet:
     if all(isinstance(row, list) for row in rows):
         cells = [dict(enumerate(row)) for row in rows]
-        return sheet_of_grid(_table(cells, file))
-    table = _table([row if isinstance(row, dict) else {"text": row} for row in rows], file)
-    return Sheet.of(table, table.columns if any(isinstance(row, dict) for row in rows) else None)
+        return sheet_of_grid(_table(cells, file)[0])
+    table, keys = _table([row if isinstance(row, dict) else {"text": row} for row in rows], file)
+    return Sheet.of(table, keys if any(isinstance(row, dict) for row in rows) else None)
 
 
 def _is_page(value: Any) -> bool:
     """One of several answers from a service, each with a list of records."""
     if isinstance(value, list):
-        return all(isinstance(row, dict) for row in value)
+        return bool(value) and all(isinstance(row, dict) for row in value)
     return isinstance(value, dict) and not is_record(value) and _has_lists_of_records(value)
 
 
@@ -111,18 +113,14 @@ def _scalars(value: Record) -> Iterator[tuple[str, Any]]:
             yield key, member
 
 
-def _table(records: Sequence[dict[Any, Any]], file: str) -> pl.DataFrame:
+def _table(records: Sequence[dict[Any, Any]], file: str) -> tuple[pl.DataFrame, list[str]]:
     if len(keys := _keys(records)) > _MOST_KEYS:
         raise UserError(
             f"{file} has more than {_MOST_KEYS:,} different keys. Save it as a list of records "
             "that have the same keys."
         )
-    columns: dict[str, pl.Series] = {}
-    for name, cells in _columns(records, keys, ()):
-        while name in columns:
-            name += "."
-        columns[name] = text_column(cells)
-    return pl.DataFrame(columns)
+    columns = [(name, text_column(cells)) for name, cells in _columns(records, keys, ())]
+    return numbered(columns)
 
 
 def _keys(records: Sequence[dict[Any, Any]]) -> list[Any]:
