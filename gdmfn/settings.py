@@ -61,7 +61,6 @@ _DMFN_VALUES = {
     "balance_classes": False,
     "epsilon": 0.01,
     "validation_share": 0.1,
-    "averaging": 0.85,
     "patience": 30,
     "batch_size": 128,
     "vocabulary": 5000,

@@ -33,6 +33,7 @@ def test_import_train_export_list_remove(command, tables, tmp_path):
         "prediction_layer0",
         "p_hoax",
         "p_reliable",
+        "unsure",
     ]
     folds = [
         f1_score(one["label"], one["prediction"], average="macro")
@@ -53,13 +54,17 @@ def test_import_train_export_list_remove(command, tables, tmp_path):
         ("import absent.csv --name x", "does not exist"),
         ("train absent --name x", "There are: one"),
         ("train one --name x", "needs two classes"),
-        ("train one --name x --preset best", "'auto' or 'dmfn'"),
+        ("train one --name x --preset best", "'gdmfn' or 'robert'"),
         ("train one --name x --set epoch=3", "Try: epochs"),
         ("train one --name x --set dropout=2", "less than 1"),
         ("train one --name x --set layers", "KEY=VALUE"),
         ("train one --name x --preset dmfn --set clamp=true", "through_layers"),
         ("train one --name x --device tpu", "not available"),
         ("export absent --out x.csv", "no run named"),
+        ("export absent --out x.doc", "End its name in .csv"),
+        ("predict absent one --out x.csv", "no run named"),
+        ("verdicts one", "Give --out"),
+        ("verdicts one --as-dataset x", "has a verdict yet"),
         ("remove absent", "no dataset or run"),
         ("ask", "Give either"),
         ("ask hello --model absent", "no trained model in absent"),
@@ -85,3 +90,9 @@ def test_control_characters_in_data_do_not_reach_the_terminal(command, tmp_path)
 def test_the_command_starts_without_the_heavy_libraries():
     script = "import sys, gdmfn.cli; print({'torch', 'polars', 'streamlit'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_storing_and_looking_at_a_run_needs_no_torch():
+    modules = "gdmfn.workspace.store, gdmfn.ui.article_panel, gdmfn.ui.take_away"
+    script = f"import sys, {modules}; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

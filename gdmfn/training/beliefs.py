@@ -70,8 +70,7 @@ class Beliefs:
             fold=pl.Series(self.fold).replace(-1, None),
             prediction=names.gather(self.probabilities.argmax(1)),
             prediction_layer0=names.gather(self.layers[0].argmax(1)),
-            unsure=self.unsure[-1],
         ).with_columns(
-            pl.Series(f"p_{name}", column)
-            for name, column in zip(classes, self.probabilities.T, strict=True)
+            **{f"p_{name}": self.probabilities[:, place] for place, name in enumerate(classes)},
+            unsure=self.unsure[-1],
         )

@@ -62,7 +62,7 @@ def test_a_run_on_a_text_graph_says_so_and_explains_itself_once_stored(demo):
     gdmfn.train(assemble(demo.articles), name="sheet", views="words", layers=2, **QUICK)
     run = gdmfn.open_run("sheet")
     assert "similar text" in " ".join(describe_run(run.summary))
-    found = pushes(run, Smoother(run.links), 3)
+    found = pushes(run, 3)
     stored = np.log(
         run.beliefs.layers[:, 3, found.winner] / run.beliefs.layers[:, 3, found.runner_up]
     )

@@ -82,9 +82,11 @@ def test_robert_reads_each_body_in_order_and_without_padding():
     branch = RecurrentOverSentences(features, 6)
     found = branch(batch_of(features, slice(None), "cpu"))
     assert found.shape == (3, branch.outputs)
+    gain = np.float32(5.5 / 4**0.5)
+    items, titles = gain * items, gain * values[:, :4]
     for row, body in enumerate([items[:2], items[:0], items[2:]]):
         b = branch.body(torch.from_numpy(body))[1][0].flatten() if len(body) else torch.zeros(12)
-        h, f = branch.title(torch.from_numpy(values[row, :4])), torch.from_numpy(values[row, 4:])
+        h, f = branch.title(torch.from_numpy(titles[row])), torch.from_numpy(values[row, 4:])
         torch.testing.assert_close(found[row], torch.cat([b, h, b * h, b - h, f]))
 
 

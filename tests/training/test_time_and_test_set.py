@@ -43,8 +43,8 @@ def test_nothing_after_the_cutoff_reaches_the_model(demo):
         gdmfn.train(data, **BY_TIME) for data in (assemble(demo.articles, posts), changed)
     )
     assert before.summary.folds == after.summary.folds
-    for name, value in before.load_model().items():
-        assert np.sum(value != after.load_model()[name]) == 0, name
+    for name, value in before.model.arrays.items():
+        assert np.sum(value != after.model.arrays[name]) == 0, name
     assert "No tested article is “reliable”" in " ".join(describe_run(after.summary))
     again = before.predict(before.dataset)
     np.testing.assert_allclose(again["p_hoax"], before.table()["p_hoax"], atol=1e-4)

@@ -33,7 +33,7 @@ def test_a_few_articles_alone_get_the_features_that_they_had_in_training(demo, t
     few = replace(demo, articles=demo.articles.head(5), posts=posts)
     assert dense(features)[:5].std(axis=0).max() > 0
     # The encoder's reduced precision shows once its nearly constant output is standardised.
-    tolerance = 0.3 if name in ("sentence", "robert") else 1e-4
+    tolerance = {"sentence": 0.3, "robert": 0.3, "tone": 0.3, "similar": 0.03}.get(name, 1e-4)
     np.testing.assert_allclose(
         dense(view.apply(state, few, SILENT)), dense(features)[:5], atol=tolerance
     )

@@ -50,7 +50,8 @@ def test_a_failure_while_saving_leaves_nothing(demo, home, monkeypatch):
 
 def test_only_formats_without_code_are_stored_and_removal_takes_them_all(tables, home):
     gdmfn.train(gdmfn.load(*tables, name="news"), name="run", **QUICK)
-    assert {file.suffix for file in home.glob("*/*/*")} == {".json", ".parquet", ".safetensors"}
+    suffixes = {file.suffix for file in home.glob("*/*/*")}
+    assert suffixes == {".json", ".parquet", ".safetensors", ".sqlite"}
     assert [*home.glob("cache/*/*")]
     dataset = Workspace().find("dataset", "news")
     with pytest.raises(UserError, match="runs need the dataset"):

@@ -22,7 +22,7 @@ def wait(job, until=lambda status: status.state != "running"):
 @pytest.fixture
 def endless(demo):
     dataset = store.save_dataset(Workspace(), demo, "news")
-    settings = Settings(views="words", epochs=10_000, patience=10_000)
+    settings = Settings(views="timeseries", epochs=10_000, patience=10_000)
     yield TrainTask(dataset=dataset.id, settings=settings, name="run")
     for job in jobs(Workspace()):
         job.cancel()
