@@ -14,7 +14,7 @@ from gdmfn.ui.take_away import report_button
 from gdmfn.ui.text_box import typed_text
 from gdmfn.ui.thread_view import thread_view
 from gdmfn.ui.verdict_box import verdict_box
-from gdmfn.ui.widgets import errors_shown, invented_badge, sentence
+from gdmfn.ui.widgets import errors_shown, invented_badge, sentence, warn
 
 st.title("Article", anchor=False)
 
@@ -60,6 +60,7 @@ with answers, errors_shown():
 
 st.subheader("The prediction", anchor=False)
 if run:
+    warn(run.summary.scoring_notes)
     reason_view(run, subject.key, row)
     push_view(run, row)
 else:

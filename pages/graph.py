@@ -16,7 +16,7 @@ from gdmfn.ui.graph_view import Shown, graph_view
 from gdmfn.ui.loaded import answers_of, communities_of
 from gdmfn.ui.subject import choose_subject
 from gdmfn.ui.take_away import picture_buttons
-from gdmfn.ui.widgets import empty_state, invented_badge, sentence
+from gdmfn.ui.widgets import empty_state, invented_badge, sentence, warn
 from gdmfn.workspace.catalog import Workspace
 
 _TOP_LEADS = 50
@@ -43,6 +43,7 @@ with st.container():
     if query:
         results(dataset, kept)
     invented_badge(entry)
+    warn(run.summary.scoring_notes if run else [])
     untrained = "No model has been trained on these articles, so colours are communities."
     sentence(layers_sentence(run.summary) if run else untrained)
     if len(layout.edges):

@@ -53,7 +53,9 @@ with st.container():
 
 st.subheader("Take it away", anchor=False)
 if ticked:
-    report_button(subject, ticked, f"Report on the {len(ticked)} ticked")
+    report_button(
+        subject, ticked, "Report on those ticked" if ticked[1:] else "Report on the ticked one"
+    )
 elif row is not None:
     report_button(subject, [row], "Report on this article")
 elif top := table["row"].head(_REPORTED_UNLESS_TICKED).to_list():

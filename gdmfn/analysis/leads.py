@@ -40,15 +40,12 @@ def worklist(dataset: Dataset, run: Run | None, look_out_for: str | None) -> pl.
 
 def links(dataset: Dataset) -> pl.Series:
     """Each article's address, if a browser can safely open it."""
-    url, id_ = pl.col("url"), pl.col("id")
-    is_tweet = id_.str.contains(r"^\d{15,20}$") & (dataset.platform == "twitter")
+    url = pl.col("url")
     link = (
         pl.when(url.str.contains(r"^https?://\S+$"))
         .then(url)
         .when(url.str.contains(r"^[\w-]+(\.[\w-]+)+(/\S*)?$"))
         .then("https://" + url)
-        .when(is_tweet)
-        .then("https://x.com/i/status/" + id_)
     )
     return dataset.articles.select(link).to_series()
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from gdmfn.analysis.pushes import Pushes, pushes
 from gdmfn.data.assemble import assemble
-from gdmfn.data.dataset import Dataset
+from gdmfn.data.dataset import URL, Dataset
 from gdmfn.data.joining import subset
 from gdmfn.data.stages import Stage
 from gdmfn.language.tokens import UNSPACED, content_words
@@ -19,6 +19,7 @@ from gdmfn.views.base import Features
 from gdmfn.views.registry import VIEWS
 
 _OPENING = 3000
+_ADDRESSES = rf"{URL}|@[\w.-]+|\w+\.\w+/\S+"
 _WORDS_SCREENED, _WORDS_TRIED = 150, 16
 # In the units of `View.cost`. Views with a transformer are asked only about the likeliest words.
 _QUICK = 10
@@ -69,7 +70,7 @@ def _by_word(run: Run, row: int, contrast: np.ndarray) -> dict[str, float]:
     """On the article's opening, apart from its posts."""
     title, text = run.dataset.articles.select(pl.col("title", "text").str.head(_OPENING)).row(row)
     # Account names are no evidence to quote, and a report must be able to leave them out.
-    opening = pl.lit(f"{title or ''}\n{text or ''}").str.replace_all(r"@[\w.-]+|\w+\.\w+/\S+", " ")
+    opening = pl.lit(f"{title or ''}\n{text or ''}").str.replace_all(_ADDRESSES, " ")
     words = pl.select(content_words(opening).list.unique(maintain_order=True)).item().to_list()
 
     def falls(tried: list[str], quickly: bool) -> dict[str, float]:

@@ -12,7 +12,7 @@ from gdmfn.training.beliefs import Beliefs
 from gdmfn.training.replay import replay
 from gdmfn.training.run import Run
 
-_NOTICEABLE = 0.01
+_NOTICEABLE = 0.001
 
 
 @dataclass(frozen=True)

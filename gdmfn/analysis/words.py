@@ -77,7 +77,7 @@ def trust_sentence(summary: RunSummary) -> str:
     sentence = "It is unsure of every article."
     if trust.accuracy_when_sure is not None:
         sentence = (
-            f"It is unsure of {trust.unsure_share:.0%} of the articles, and right about "
+            f"It is unsure of {trust.unsure_share:.0%} of the articles, and right on "
             f"{trust.accuracy_when_sure:.0%} of the rest."
         )
     rough = ", so take them as rough" * (trust.calibration_error > _WELL_CALIBRATED)
@@ -107,7 +107,7 @@ def scoring_sentences(run: Run) -> list[str]:
         for stage, count in enumerate(counts.tolist())
         if count
     ]
-    return [*sentences, *warning_sentences(summary), *summary.scoring_notes]
+    return [*sentences, *warning_sentences(summary)]
 
 
 def layers_sentence(summary: RunSummary) -> str:

@@ -84,7 +84,7 @@ def predict(
     new, cache = store.load_dataset(stored), workspace.cache(stored.details["fingerprint"])
     with progress_bar() as progress:
         scored = score_articles(open_run(run), new, same_users, cache, progress)
-    say(*scoring_sentences(scored))
+    say(*scored.summary.scoring_notes, *scoring_sentences(scored))
     _write(scored.beliefs.last(len(new)).table(new, scored.summary.classes), out, "articles")
     if name is not None:
         store.save_scored(workspace, scored, source, stored, name)

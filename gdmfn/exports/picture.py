@@ -74,7 +74,7 @@ def figure_bytes(picture: Picture, kind: str) -> bytes:
             [Line2D([], [], color=colour, marker="o", linestyle="") for _, colour, _ in shown],
             [f" {_for_xml(name)}" for name, _, _ in shown],
             loc="outside upper center",
-            ncols=min(len(shown), 4),
+            ncols=min(len(shown), 3 * len(panels)),
             frameon=False,
         )
         caution = "\nA prediction is a lead to check, not a verdict." * bool(picture.run)

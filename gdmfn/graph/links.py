@@ -15,7 +15,7 @@ from gdmfn.language.weighting import learn_weighting, weighted
 from gdmfn.settings import GraphChoice, Settings
 
 # With fewer articles than this linked by users, the graph would be nearly all loose dots.
-_LEAST_LINKED_BY_USERS = 0.1
+_LEAST_LINKED_BY_USERS = 0.25
 _TELLING_WORDS = 30
 _SIMILAR_ARTICLES = 8
 _LEAST_SIMILARITY = 0.15

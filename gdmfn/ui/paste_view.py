@@ -11,7 +11,7 @@ from gdmfn.ui.loaded import once_per_entry, run_of
 from gdmfn.ui.reason_view import reason_view
 from gdmfn.ui.server import is_read_only
 from gdmfn.ui.text_box import typed_text
-from gdmfn.ui.widgets import literal
+from gdmfn.ui.widgets import warn
 from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.store import save_dataset, save_scored
 
@@ -21,8 +21,7 @@ def paste_view(workspace: Workspace, entry: Entry, training: Entry) -> None:
         return
     with st.spinner("Scoring. The first text also loads the model."):
         scored = _scored(entry, training, text)
-    for warning in (*scored.summary.scoring_notes, *warning_sentences(scored.summary)):
-        st.warning(literal(warning), icon=":material/warning:")
+    warn([*scored.summary.scoring_notes, *warning_sentences(scored.summary)])
     reason_view(scored, entry.id + text, len(scored.dataset) - 1)
     if not is_read_only() and st.button("Keep it, to check and report on"):
         new = save_dataset(workspace, pasted_dataset(text), "pasted text", rename=True)

@@ -7,7 +7,7 @@ from gdmfn.analysis import words
 from gdmfn.ui import charts
 from gdmfn.ui.loaded import run_of
 from gdmfn.ui.take_away import table_buttons
-from gdmfn.ui.widgets import literal, sentence
+from gdmfn.ui.widgets import sentence, warn
 from gdmfn.workspace.catalog import Entry
 from gdmfn.workspace.store import load_summary
 
@@ -17,8 +17,7 @@ def run_result(entry: Entry, dataset: Entry) -> None:
     if summary.scoring:
         st.info("This run scored new articles with another's model. The figures are that model's.")
     sentence(words.result_sentence(summary))
-    for warning in words.warning_sentences(summary):
-        st.warning(literal(warning), icon=":material/warning:")
+    warn(words.warning_sentences(summary))
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("See it on the graph", type="primary", icon=":material/hub:"):
             st.switch_page("pages/graph.py", query_params={"run": entry.id})

@@ -76,16 +76,18 @@ def _ripple_view(run: Run, known: dict[int, int], row: int) -> None:
     moved, changed = found.moved, found.moved.filter(pl.col("was") != pl.col("now")).height
     if found.what_if:
         st.info("What-if: this run uses no mean-field layers, so the ripple borrows the paper's.")
+    if run.dataset.targets[row] == known[row] and run.trained[:, row].any():
+        sentence("The model has already learned this label, so the ripple is small.", "note")
     if moved.is_empty():
-        sentence("Passed through the layers, this verdict moves no other article by a point.")
+        sentence("Passed through the layers, this verdict moves no other article.")
         return
     sentence(
         f"Passed through the layers, this verdict moves {counted(moved.height, 'other article')} "
-        f"by a point or more, and changes the call on {changed:,}. The run's own predictions and "
+        f"and changes the call on {changed:,}. The run's own predictions and "
         "scores stay as they are."
     )
     moved = moved.head(_MOST_SHOWN)
-    percent = st.column_config.NumberColumn(format="%.0f%%")
+    percent = st.column_config.NumberColumn(format="%.1f%%")
     st.dataframe(
         moved.select(
             run.dataset.texts[moved["row"]].str.head(200).alias("Article"),

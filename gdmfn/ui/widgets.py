@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
@@ -42,6 +42,11 @@ def literal(text: str) -> str:
 def sentence(text: str, style: str = "lead") -> None:
     """A paragraph of plain text: a `lead`, `call`, `note`, `headline` or `body`."""
     st.html(f'<p class="gdmfn-{style}">{html.escape(text)}</p>')
+
+
+def warn(sentences: Iterable[str]) -> None:
+    for text in sentences:
+        st.warning(literal(text), icon=":material/warning:")
 
 
 def empty_state(message: str, page: str, action: str) -> NoReturn:

@@ -8,13 +8,14 @@ from gdmfn.analysis.leads import feed_sentence
 from gdmfn.analysis.words import counted, scoring_sentences, warning_sentences
 from gdmfn.ui.article_search import open_article
 from gdmfn.ui.subject import Subject
-from gdmfn.ui.widgets import sentence
+from gdmfn.ui.widgets import sentence, warn
 
 _MOST_ROWS = 500
 
 
 def ranking_sentences(subject: Subject) -> None:
     run, wanted = subject.run, subject.entry.details["look_out_for"]
+    warn(run.summary.scoring_notes if run else [])
     if not run or not wanted:
         missing = "no class to look out for" if run else "no model"
         sentence(
@@ -73,13 +74,14 @@ def worklist_table(subject: Subject, table: pl.DataFrame) -> list[int]:
         "link": config.LinkColumn("Original", display_text="Open"),
     }
     if "chance" in shown:
-        shown = shown.with_columns(100 * pl.col("chance").clip(0.01, 0.99))
+        shown = shown.with_columns(pl.col("chance").clip(0.01, 0.99) * 100)
     filled = [name for name in columns if name in shown and shown[name].is_not_null().any()]
     picked = st.dataframe(
         shown.select(filled),
         hide_index=True,
         height=330,
         column_config=columns,
+        placeholder="",
         key=key,
         on_select=open_latest,
     )

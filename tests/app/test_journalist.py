@@ -61,6 +61,7 @@ def test_from_excel_through_training_scoring_and_a_verdict_to_a_report(home, dem
         page.get_by_role("button", name="Suggest one to check next").click()
         title = page.locator(".gdmfn-headline").text_content()
         expect(page.get_by_text("points to").first).to_be_visible()
+        expect(page.get_by_role("button", name="Report on this article")).to_be_visible()
         page.get_by_role("combobox", name="Your verdict").fill("hoax")
         page.get_by_role("combobox", name="Your verdict").press("Enter")
         page.get_by_role("textbox", name="Note").fill("Rang the <b>mayor</b> for $5 and $10")
