@@ -5,6 +5,7 @@ import streamlit as st
 
 from gdmfn.analysis.words import counted
 from gdmfn.data.account import column_sentences, row_totals
+from gdmfn.graph.links import likely_graph
 from gdmfn.ui import charts
 from gdmfn.ui.loaded import dataset_of, once_per_entry
 from gdmfn.ui.widgets import sentence
@@ -45,8 +46,8 @@ def _connection_sentence(entry: Entry) -> str:
             "This dataset names no users, so its graph will link articles with similar text. To "
             "link those that the same people shared, import it with a table of posts."
         )
-    if not details["connected"]:
-        return "No user posted about two articles, so the graph will link those with similar text."
+    if likely_graph(details["connected"] / details["articles"]).kind == "text":
+        return "Few articles or none share a user, so the graph will link those with similar text."
     return (
         f"Shared users connect {details['connected']:,} of the {details['articles']:,} articles "
         f"({details['connected'] / details['articles']:.0%}) in the graph."

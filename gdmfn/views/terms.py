@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 
+import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
@@ -17,6 +18,8 @@ class TermView(View):
 
     depends_on = ("vocabulary",)
     lacking = "no two articles have a word in common"
+    # A row's length is its number of terms to this power.
+    growth = 0.0
 
     @abstractmethod
     def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
@@ -27,7 +30,12 @@ class TermView(View):
         state = learn_weighting(counts, terms, self.settings.vocabulary)
         if not state["terms"]:
             raise Unsupported(self.lacking)
-        return state, Features.of_sparse(weighted(state, counts, terms))
+        return state, self._features(weighted(state, counts, terms))
 
     def apply(self, state: Arrays, dataset: Dataset, progress: Progress) -> Features:
-        return Features.of_sparse(weighted(state, *self.count(dataset)))
+        return self._features(weighted(state, *self.count(dataset)))
+
+    def _features(self, rows: sp.csr_array) -> Features:
+        sizes = np.diff(rows.indptr)
+        rows.data *= np.repeat(sizes**self.growth, sizes)
+        return Features.of_sparse(rows)

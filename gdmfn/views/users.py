@@ -12,6 +12,9 @@ class Users(TermView):
     summary = "Which users posted about the article"
     plainly = "who posted about it"
     lacking = "no user posted about more than one article"
+    version = 2
+    # A crowd is more evidence than one account, though less than as many independent ones.
+    growth = 0.25
 
     def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
         return dataset.engagements, dataset.users["id"]
