@@ -1,5 +1,6 @@
 import streamlit as st
 
+from gdmfn.data.joining import subset
 from gdmfn.ui.article_panel import article_text
 from gdmfn.ui.article_search import event_filter, open_row, search_box
 from gdmfn.ui.label_tools import look_out_menu
@@ -66,8 +67,8 @@ if subject.verdicts().height:
     with st.container(horizontal=True), errors_shown():
         table_buttons("verdicts", lambda: verdicts.table(dataset))
         if st.button("Make them the labels of a new dataset"):
-            made = save_dataset(
-                workspace, verdicts.as_labels(dataset), f"{entry.name} checked", True
-            )
+            scored = subject.run if subject.run and subject.run.summary.scoring else None
+            checked = verdicts.as_labels(subset(dataset, scored.subjects) if scored else dataset)
+            made = save_dataset(workspace, checked, f"{entry.name} checked", rename=True)
             select("dataset", made.id)
             st.switch_page("pages/data.py", query_params={"dataset": made.id})

@@ -22,7 +22,9 @@ def worklist(dataset: Dataset, run: Run | None, look_out_for: str | None) -> pl.
         "label",
         article=dataset.texts.str.replace_all(r"\s+", " ").str.head(_OPENING),
         link=links(dataset),
-        reach=pl.max_horizontal("shares", pl.Series(dataset.post_counts)).clip(0).cast(pl.Int64),
+        reach=pl.max_horizontal("shares", pl.Series(dataset.post_counts))
+        .clip(0, 1e15)
+        .cast(pl.Int64),
         copies=_copies(dataset),
     ).with_row_index("row")
     size = (2 + pl.col("reach")).log()

@@ -105,7 +105,7 @@ def scoring_sentences(run: Run) -> list[str]:
         stage_sentence(summary, stage)
         + f" That applies to {counted(count, 'article')} here." * bool(counts.sum() > 1)
         for stage, count in enumerate(counts.tolist())
-        if count
+        if count and summary.figures_apply
     ]
     return [*sentences, *warning_sentences(summary)]
 

@@ -56,6 +56,11 @@ def text_key(text: pl.Expr) -> pl.Expr:
     )
 
 
+def wording_key(text: pl.Expr) -> pl.Expr:
+    """The same without links; null if nothing is left."""
+    return text_key(text.str.replace_all(URL, " ")).replace("", None)
+
+
 def positions(values: pl.Series, among: pl.Series) -> np.ndarray:
     """The index of each value in `among`, whose values are distinct; −1 where it is missing."""
     index = among.alias("value").to_frame().with_row_index()
@@ -115,9 +120,8 @@ class Dataset:
             pl.col("title").n_unique().over("text") <= 10
         )
         body = pl.when(own).then("text").otherwise(self.texts)
-        wording = text_key(body.str.replace_all(URL, " ")).replace("", None)
         without_words = pl.concat_str(pl.lit("\n"), "id")
-        return self.articles.select(wording=wording.fill_null(without_words)).to_series()
+        return self.articles.select(wording=wording_key(body).fill_null(without_words)).to_series()
 
     @cached_property
     def targets(self) -> np.ndarray:

@@ -78,6 +78,10 @@ def with_test_set(training: Dataset, test: Dataset, same_users: bool | None) -> 
     """One dataset that ends with its test articles, without the training ones that they repeat."""
     if not test.labels:
         raise UserError("The test dataset has no labels to score against. Choose one that has.")
+    if training.invented and not test.invented:
+        raise UserError(
+            "The demo is invented, so it says nothing of real articles. Train on others."
+        )
     repeated = training.wordings.is_in(test.wordings.implode()).to_numpy()
     if repeated.all():
         raise UserError("Every training article is also in the test dataset. Choose another.")

@@ -1,6 +1,5 @@
 """A report on some articles, as one HTML file that needs no network and runs no script."""
 
-import re
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,15 +11,12 @@ from jinja2 import Environment, FileSystemLoader
 from gdmfn.analysis import words
 from gdmfn.analysis.leads import feed_sentence, links
 from gdmfn.errors import UserError
+from gdmfn.exports.accounts import without_accounts
 from gdmfn.exports.picture import Picture, figure_bytes
 from gdmfn.files import ASSETS
 
 MOST_ARTICLES = 200
 _MOST_EXPLAINED, _LONGEST_TEXT = 20, 5000
-_HANDLE = re.compile(r"(?<![A-Za-z0-9])@[\w.-]*\w")
-_PLATFORMS = "twitter|x|facebook|instagram|threads|tiktok|youtube|weibo|reddit|bsky|t|vk"
-_STATUS = re.compile(r"(?i)\b(?:twitter|x)\.com/\w+/status(?:es)?/")
-_PROFILE = re.compile(rf"(?i)\b((?:{_PLATFORMS})\.(?:com|net|app|me|cn))/(?!i/status/)\S+")
 
 
 @dataclass(frozen=True)
@@ -47,11 +43,6 @@ def report_bytes(report: Report) -> bytes:
         figure=b64encode(figure_bytes(picture, "png")).decode(),
     )
     return page.encode()
-
-
-def without_accounts(text: str) -> str:
-    """Handles, and addresses that name an account. A tweet's link is kept in a form without one."""
-    return _PROFILE.sub(r"\1/…", _STATUS.sub("x.com/i/status/", _HANDLE.sub("@account", text)))
 
 
 def _article(report: Report, row: int, link: str | None) -> dict[str, object]:
@@ -83,9 +74,9 @@ def _accuracy(picture: Picture) -> list[str]:
     summary, wanted = run.summary, run.dataset.look_out_for
     stages = sorted(set(run.stages[[*picture.ringed]].tolist()))
     return [
+        *summary.scoring_notes,
         words.result_sentence(summary),
         *words.warning_sentences(summary),
         *(words.stage_sentence(summary, stage) for stage in stages if stage in summary.early),
-        *summary.scoring_notes,
-        *([feed_sentence(run, wanted)] if wanted in summary.classes else []),
+        *([feed_sentence(run, wanted)] if wanted and summary.figures_apply else []),
     ]

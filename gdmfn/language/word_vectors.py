@@ -1,6 +1,7 @@
 """Word vectors: read from a file, or trained on sentences or on walks over users."""
 
 import zlib
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +32,14 @@ def read_vectors(path: Path) -> tuple[pl.Series, np.ndarray]:
     try:
         with open_packed(name, "rb") as file:
             has_header = len(file.readline(10**5).split()) == 2
+            # Without a header, gensim would take blank lines at the end for words.
+            lines = islice(takewhile(bytes.strip, file), MOST_WORDS_READ - 1)
+            limit = MOST_WORDS_READ if has_header else 1 + sum(1 for _ in lines)
         found = KeyedVectors.load_word2vec_format(
             name,
             binary=".bin" in path.suffixes,
             no_header=not has_header,
-            limit=MOST_WORDS_READ,
+            limit=limit,
             unicode_errors="replace",
         )
         if not found.vectors.size:

@@ -78,10 +78,14 @@ class Measured(Record):
 
 
 class Scoring(Record):
-    """Marks a run that another made by scoring: its dataset ends with so many new `articles`."""
+    """Marks a run that another made by scoring: its dataset ends with so many new `articles`.
+
+    `caveats` say why the measured accuracy is not theirs. `doubt` is about their users' ids.
+    """
 
     articles: int
-    notes: list[str]
+    caveats: list[str]
+    doubt: str | None
 
 
 class EventGap(Record):
@@ -121,7 +125,11 @@ class RunSummary(Record):
 
     @property
     def scoring_notes(self) -> list[str]:
-        return self.scoring.notes if self.scoring else []
+        return [*self.scoring.caveats, *filter(None, [self.scoring.doubt])] if self.scoring else []
+
+    @property
+    def figures_apply(self) -> bool:
+        return not (self.scoring and self.scoring.caveats)
 
     def measured(self, stage: int) -> Measured:
         return self.early.get(Stage(stage)) or Measured(scores=self.by_layer[-1], trust=self.trust)

@@ -11,7 +11,7 @@ from gdmfn.ui.widgets import errors_shown, sentence
 def reason_view(run: Run, key: str, row: int) -> None:
     """`key` identifies the run."""
     sentence(lead_sentence(run, row), "call")
-    if (stage := run.stages[row]) in run.summary.early:
+    if (stage := run.stages[row]) in run.summary.early and run.summary.figures_apply:
         sentence(stage_sentence(run.summary, stage), "note")
     with errors_shown():
         for reason in _sentences(key, row, run):

@@ -23,7 +23,10 @@ def ranking_sentences(subject: Subject) -> None:
             "is repeated. That says nothing of whether they are true."
         )
         return
-    sentence(f"Ranked by the chance of “{wanted}” and by reach. {feed_sentence(run, wanted)}")
+    in_a_feed = feed_sentence(run, wanted)
+    if not run.summary.figures_apply:
+        in_a_feed = f"For articles like those that it was tested on: {in_a_feed}"
+    sentence(f"Ranked by the chance of “{wanted}” and by reach. {in_a_feed}")
     notes = scoring_sentences(run) if run.summary.scoring else warning_sentences(run.summary)
     if notes:
         sentence(" ".join(notes), "note")

@@ -43,7 +43,10 @@ def _nearness(meanings: Features, landmarks: np.ndarray) -> Features:
         cosines = _unit(meanings.values[start : start + _ROWS_AT_A_TIME]) @ landmarks.T
         floor = np.partition(cosines, beyond, axis=1)[:, [beyond]]
         fade = ((cosines - floor) / _FADE).clip(0, 1)
-        blocks.append(sp.csr_array(_unit(fade * np.exp(_SHARPNESS * cosines))))
+        weights = fade * np.exp(_SHARPNESS * (cosines - 1))
+        # A landmark is its own nearest, at weight 1. Others are scaled as if they were too.
+        lengths = np.sqrt(np.square(weights).sum(axis=1) + 1 - np.square(weights.max(axis=1)))
+        blocks.append(sp.csr_array(weights / lengths[:, None]))
     return Features.of_sparse(sp.vstack(blocks))
 
 

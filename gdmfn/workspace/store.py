@@ -69,12 +69,15 @@ def load_dataset(entry: Entry) -> Dataset:
     return Dataset(articles, posts, users, **facts)
 
 
-def stored_copy(workspace: Workspace, dataset: Dataset) -> Entry | None:
+def stored_copy(
+    workspace: Workspace, dataset: Dataset, made_from: Sequence[str] = ()
+) -> Entry | None:
     for entry in workspace.entries("dataset"):
         alike = all(
             entry.details[fact] == getattr(dataset, fact)
             for fact in ("fingerprint", "test_articles")
         )
+        alike &= set(made_from) <= set(entry.details["made_from"])
         if alike and load_dataset(entry).articles.equals(dataset.articles):
             return entry
     return None
@@ -89,8 +92,12 @@ def dataset_to_train(
         return training
     tested = workspace.find("dataset", test)
     both = prepare_test(load_dataset(training), load_dataset(tested), settings)
-    name, parts = f"{training.name[:40]} + {tested.name[:40]}", [training.id, tested.id]
-    return stored_copy(workspace, both) or save_dataset(workspace, both, name, True, parts)
+    return _save_joined(workspace, both, training, "+", tested)
+
+
+def _save_joined(workspace: Workspace, both: Dataset, one: Entry, word: str, other: Entry) -> Entry:
+    name, parts = f"{one.name[:40]} {word} {other.name[:40]}", [one.id, other.id]
+    return stored_copy(workspace, both, parts) or save_dataset(workspace, both, name, True, parts)
 
 
 def save_run(
@@ -116,13 +123,7 @@ def save_scored(
 ) -> Entry:
     """A run that scored the `new` dataset, with the two datasets as one, which goes with either."""
     training = workspace.find("dataset", source.details["dataset"])
-    both = stored_copy(workspace, scored.dataset) or save_dataset(
-        workspace,
-        scored.dataset,
-        f"{new.name[:40]} among {training.name[:40]}",
-        True,
-        [training.id, new.id],
-    )
+    both = _save_joined(workspace, scored.dataset, new, "among", training)
     return save_run(workspace, scored, both, name, rename)
 
 

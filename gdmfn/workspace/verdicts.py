@@ -14,7 +14,7 @@ from gdmfn.data.dataset import Dataset, text_key
 from gdmfn.errors import UserError
 from gdmfn.workspace.catalog import Workspace
 
-_COLUMNS = ("key", "verdict", "note", "time", "id", "article")
+_COLUMNS = ("key", "verdict", "note", "time", "id", "url", "article")
 _LONGEST_VERDICT, _LONGEST_NOTE, _OPENING = 60, 10_000, 300
 
 
@@ -35,40 +35,50 @@ class Verdicts:
             verdict.casefold(), verdict
         )
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        about = dataset.articles["id"][row], (dataset.texts[row] or "")[:_OPENING]
+        about = *dataset.articles["id", "url"].row(row), (dataset.texts[row] or "")[:_OPENING]
         with self._opened() as database:
             values = _keys(dataset)[row], verdict, note.strip(), now, *about
-            database.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)", values)
+            database.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
     def undo(self, dataset: Dataset, row: int) -> None:
+        numbers = self._matched(dataset).filter(row=row)["number"]
         with self._opened() as database:
-            latest = "SELECT max(rowid) FROM verdicts WHERE key = ?"
-            database.execute(
-                f"DELETE FROM verdicts WHERE rowid = ({latest})", [_keys(dataset)[row]]
-            )
+            database.executemany("DELETE FROM verdicts WHERE rowid = ?", zip(numbers))
 
     def everything(self) -> pl.DataFrame:
         """The verdicts that count, oldest first, also of articles that are no longer stored."""
         rows = []
         if self._path.exists():
             with self._opened() as database:
-                rows = database.execute("SELECT * FROM verdicts ORDER BY rowid").fetchall()
-        table = pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String), orient="row")
-        return table.unique("key", keep="last", maintain_order=True)
+                rows = database.execute("SELECT rowid, * FROM verdicts ORDER BY rowid").fetchall()
+        schema = {"number": pl.Int64, **dict.fromkeys(_COLUMNS, pl.String)}
+        table = pl.DataFrame(rows, schema, orient="row")
+        return table.unique(["key", "id", "url"], keep="last", maintain_order=True)
 
     def classes(self) -> list[str]:
         return self.everything()["verdict"].unique(maintain_order=True).to_list()
 
     def on(self, dataset: Dataset) -> pl.DataFrame:
         """`row`, `verdict`, `note` and `time` of the dataset's articles that have one."""
-        known = self.everything().drop("id", "article")
-        keys = _keys(dataset) if known.height else pl.Series("key", [], pl.String)
-        return keys.to_frame().with_row_index("row").join(known, "key").drop("key").sort("row")
+        return self._matched(dataset).select("row", "verdict", "note", "time")
+
+    def _matched(self, dataset: Dataset) -> pl.DataFrame:
+        """Only where articles share a text do their ids or addresses have to match too."""
+        if (known := self.everything()).is_empty():
+            return known.with_row_index("row")
+        articles = dataset.articles.select("id", "url", _keys(dataset)).with_row_index("row")
+        pairs = articles.with_columns(
+            alone=pl.col("key").is_unique(), own_url=pl.col("url").is_unique()
+        ).join(known, "key")
+        by_url = (pl.col("url") == pl.col("url_right")) & pl.col("own_url")
+        same = (pl.col("id") == pl.col("id_right")) | by_url
+        latest = pairs.filter(pl.col("alone") | same).sort("row", "number")
+        return latest.unique("row", keep="last", maintain_order=True)
 
     def table(self, dataset: Dataset | None = None) -> pl.DataFrame:
         """For export: those of one dataset, under its ids, or else all."""
         if dataset is None:
-            return self.everything().select("id", "verdict", "note", "time", "article")
+            return self.everything().select("id", "verdict", "note", "time", "url", "article")
         found = self.on(dataset)
         ids, texts = dataset.articles["id"], dataset.texts.str.head(_OPENING).alias("article")
         return found.select(ids[found["row"]], "verdict", "note", "time", texts[found["row"]])
@@ -104,7 +114,10 @@ class Verdicts:
 
 @lru_cache(maxsize=2)
 def _keys(dataset: Dataset) -> pl.Series:
-    """Ids may be mere row numbers, so an article is known by its words and its address."""
-    words = text_key(pl.lit(dataset.texts)).replace("", None).fill_null(pl.col("id"))
-    identities = dataset.articles.select(words + "\n" + pl.col("url").fill_null("")).to_series()
+    """Ids may be mere row numbers, so an article is known by its words, or else by its posts."""
+    first = dataset.posts.group_by(id="article_id").agg(pl.col("user_id", "time").min())
+    wordless = pl.concat_str("id", "user_id", "time", separator="\n", ignore_nulls=True)
+    words = text_key(pl.lit(dataset.texts)).replace("", None)
+    articles = dataset.articles.join(first, "id", "left", maintain_order="left")
+    identities = articles.select(words.fill_null(wordless)).to_series()
     return pl.Series("key", [hashlib.sha256(one.encode()).hexdigest() for one in identities])

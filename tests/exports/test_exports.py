@@ -7,7 +7,7 @@ import pytest
 
 import gdmfn
 from gdmfn.data.assemble import assemble
-from gdmfn.exports.report import without_accounts
+from gdmfn.exports.accounts import without_accounts
 from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.verdicts import Verdicts
 from tests.invented import QUICK
@@ -72,6 +72,13 @@ def test_a_report_states_accuracy_escapes_text_and_names_accounts_only_if_asked(
         ("转发@小明 的话", "转发@account 的话"),
         ("https://x.com/owl/status/12", "https://x.com/i/status/12"),
         ("see facebook.com/owl/posts/1 now", "see facebook.com/… now"),
+        ("via@小明 RT@owl ＠owl", "via@account RT@account @account"),
+        ("fb.com/owl u/owl owl@paper.example", "fb.com/… u/account [address]"),
+        ("https://toot.example/@owl/1", "https://toot.example/…"),
+        (
+            "twitter.com/i/web/status/1 youtube.com/watch?v=a",
+            "x.com/i/status/1 youtube.com/watch?v=a",
+        ),
         ("https://paper.example/owl", "https://paper.example/owl"),
     ],
 )

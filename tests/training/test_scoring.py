@@ -12,6 +12,7 @@ from gdmfn.data.joining import subset
 from gdmfn.data.pasted import pasted_dataset
 from gdmfn.data.stages import Stage, at_stage, stages_of
 from gdmfn.training.prediction import rescore, score_articles
+from gdmfn.workspace.catalog import Workspace
 from tests.invented import QUICK, relabelled, write_tables
 
 VIEWS = "words,tfidf,users,timeseries"
@@ -112,4 +113,43 @@ def test_every_kind_of_view_scores_a_bare_text(demo, views):
     trained = gdmfn.train(real, preset="dmfn", views=views, epochs=2, split="time")
     scored = score_articles(trained, pasted_dataset("Otters run the café"))
     assert scored.table().select("^p_.*$").sum_horizontal()[0] == pytest.approx(1)
-    assert scoring_sentences(scored)[0].startswith("Given only the text")
+    assert scored.stages[-1] == Stage.TEXT
+
+
+def test_a_pasted_training_article_of_several_lines_is_known_but_an_equal_row_number_is_not():
+    texts = [f"Line {n}\n{'A body of some length. ' * 5}{n}" for n in range(40)]
+    table = pl.DataFrame({"id": range(40), "text": texts, "label": ["a", "b"] * 20})
+    trained = gdmfn.train(assemble(table), views="words", **QUICK)
+    assert trained.predict(pasted_dataset(*texts))["fold"].equals(trained.table()["fold"])
+    unrelated = assemble(pl.DataFrame({"id": [1, 2], "text": ["Otters vote", "Bridge sings"]}))
+    assert trained.predict(unrelated)["fold"].is_null().all()
+
+
+def test_an_article_that_was_trained_on_and_never_tested_is_marked(demo):
+    trained = gdmfn.train(replace(demo, invented=False), views="words", split="time", members=1)
+    scored = score_articles(trained, pasted_dataset(demo.texts[int(trained.learned_from.argmax())]))
+    assert scored.learned_from[-1] and "learned from 1 of" in scored.summary.scoring_notes[0]
+    assert scoring_sentences(scored) == []
+
+
+def test_the_accuracy_with_known_users_is_not_claimed_for_strangers(demo, run):
+    for same_users, claimed in ((True, True), (False, False)):
+        scored = score_articles(run, subset(demo, np.arange(len(demo)) < 60), same_users)
+        assert any("That applies" in one for one in scoring_sentences(scored)) == claimed
+    assert "accuracy on text alone" in scored.summary.scoring_notes[0]
+
+
+def test_a_scored_run_goes_with_its_own_dataset_and_not_with_a_copy(demo, command, tmp_path):
+    gdmfn.train(replace(demo, invented=False), name="model", views="words", layers=0, **QUICK)
+    paths = write_tables(tmp_path, subset(demo, np.arange(len(demo)) < 5))
+    for name in ("one", "other"):
+        gdmfn.load(*paths, name=name)
+        command("predict", "model", name, "--out", tmp_path / "out.csv", "--name", f"on {name}")
+    command("remove", "one", "--with-runs")
+    assert {run.name for run in Workspace().entries("run")} == {"model", "on other"}
+
+
+def test_the_demo_is_not_tested_on_real_articles(demo):
+    real = assemble(pl.DataFrame({"text": [*"ab"], "label": [*demo.labels]}))
+    with pytest.raises(gdmfn.UserError, match="invented"):
+        gdmfn.train(demo, test=real)

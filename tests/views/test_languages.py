@@ -85,6 +85,8 @@ def test_word2vec_takes_a_vectors_file(tmp_path, name):
     vectors.add_vectors(["Otters", "ferry", "otters", "moon"], [[1, 0], [0, 1], [9, 9], [4, 4]])
     path = tmp_path / name
     vectors.save_word2vec_format(str(path), binary=".bin" in name, write_header="glove" not in name)
+    if "glove" in name:
+        write(path, path.read_bytes() + b"\n \n")
     view = view_named("word2vec", Settings(vectors=str(path)))
     state = view.learn(sheet(["The otters' ferry"]), SILENT)
     found = view.measure(state, sheet(["The otters' ferry", "Moon", "unheard"]), SILENT)

@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from gdmfn import Settings, UserError
 from gdmfn.data.assemble import assemble
+from gdmfn.data.joining import subset
 from gdmfn.progress import SILENT
 from gdmfn.views.extraction import Extractor
 from gdmfn.views.registry import VIEWS, view_named
@@ -96,3 +97,11 @@ def test_features_see_no_labels_and_are_cached_by_the_settings_that_matter(
     next(tmp_path.glob("words*")).write_bytes(b"damaged")
     assert words().shape[1] > words(vocabulary=20).shape[1] == 20
     assert len(seen) == 3
+
+
+def test_an_unseen_article_leans_no_harder_on_its_neighbours_than_a_known_one(demo, tiny_model):
+    view = view_named("similar", Settings(encoder=tiny_model, device="cpu"))
+    old, new = (subset(demo, np.arange(len(demo)) % 2 == half) for half in (0, 1))
+    state, known = view.fit(old, SILENT)
+    lengths = [one.values.power(2).sum(axis=1) for one in (known, view.apply(state, new, SILENT))]
+    assert lengths[0].mean() == pytest.approx(1, abs=0.01) and lengths[1].mean() < 0.95

@@ -55,3 +55,22 @@ def test_an_empty_class_and_a_damaged_file_are_named(home):
     with pytest.raises(UserError, match="cannot be used"):
         Verdicts(Workspace()).record(of("a"), 0, "false")
     assert damaged.read_text().startswith("not a database")
+
+
+def test_articles_with_one_text_keep_their_own_verdicts_and_a_corrected_import_keeps_all():
+    table = pl.DataFrame({"id": [*"abc"], "text": ["Watch this!", "Watch this!", "Otters vote"]})
+    store, dataset = Verdicts(Workspace()), assemble(table)
+    for row, verdict in enumerate(["false", "true", "satire"]):
+        store.record(dataset, row, verdict)
+    corrected = assemble(table.with_columns(url="https://paper.example/" + pl.col("id")))
+    assert store.on(corrected)["verdict"].to_list() == ["false", "true", "satire"]
+
+
+def test_an_article_without_text_is_known_by_its_posts():
+    def shared_by(user):
+        posts = pl.DataFrame({"article_id": ["1"], "user_id": [user]})
+        return assemble(pl.DataFrame({"id": ["1"]}), posts)
+
+    store = Verdicts(Workspace())
+    store.record(shared_by("owl"), 0, "false")
+    assert [store.on(shared_by(user)).height for user in ("owl", "otter")] == [1, 0]
