@@ -22,6 +22,9 @@ from gdmfn.training.stacking import stack
 from gdmfn.training.summary import FoldChoice
 from gdmfn.training.validation import Validation
 
+# On fewer, which view seems best for a new event is mostly luck.
+_EVENTS_TO_WEIGH_VIEWS = 10
+
 
 @dataclass(frozen=True)
 class FittedFold:
@@ -60,7 +63,9 @@ def fit_fold(
         networks.append(fit_network(hidden or problem, *parts, name, training[member]))
     if settings.linear_paths:
         hidden_logits = _by_member(networks, hidden.inputs) if hidden else None
-        networks = stack(problem, labelled(rows), cuts, networks, hidden_logits, stacking)
+        events = dataset.articles["group"].gather(rows).n_unique()
+        mix_only = folds.kind == "group" and events < _EVENTS_TO_WEIGH_VIEWS
+        networks = stack(problem, labelled(rows), cuts, networks, hidden_logits, mix_only, stacking)
 
     logits = _by_member(networks, problem.inputs)
     held = labelled(np.concatenate([held_out for _, held_out in cuts]))

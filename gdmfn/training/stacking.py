@@ -37,12 +37,13 @@ def stack(
     cuts: Sequence[tuple[np.ndarray, np.ndarray]],
     hidden: Sequence[MultiViewNetwork],
     hidden_logits: Tensor | None,
+    mix_only: bool,
     progress: Progress,
 ) -> list[MultiViewNetwork]:
     """A network for each cut of `labelled` into training and validation rows.
 
     `hidden` is each cut's trained hidden layers, if any view has them, and `hidden_logits` their
-    (articles, members, classes).
+    (articles, members, classes). With `mix_only`, the views get no paths of their own.
     """
     rows, device, classes = labelled.rows, problem.device, problem.classes
     designs = designs_of(problem.features, rows, device)
@@ -68,6 +69,7 @@ def stack(
     if np.count_nonzero(skills) > 1:
         shares = zip(designs, (skills / skills.sum()).tolist(), strict=True)
         paths.append(fitted({name: share for name, share in shares if share}))
+        paths = paths[-1:] if mix_only else paths
 
     candidates = [held_out(path) for path in paths]
     if hidden_logits is not None:
