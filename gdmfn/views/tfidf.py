@@ -24,7 +24,7 @@ def thread_counts(dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
 class Tfidf(TermView):
     name = "tfidf"
     summary = "The words of the article and its posts together"
-    plainly = "the words in it and in the replies"
+    plainly = "the words in it and in any replies"
 
     def count(self, dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
         return thread_counts(dataset)

@@ -20,7 +20,7 @@ _KEPT_FOR_NEW_ARTICLES = 30_000
 class Word2vec(DenseView):
     name = "word2vec"
     summary = "The mean word vector of the article and its posts"
-    plainly = "the subject of it and of the replies"
+    plainly = "the subject of it and of any replies"
     lacking = "no word occurs twice"
     cost = 5
 

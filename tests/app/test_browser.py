@@ -59,9 +59,7 @@ def test_upload_train_step_the_layers_and_open_an_article(home, tables, tmp_path
         expect(page.get_by_text("The widest gap")).to_be_visible()
 
         page.get_by_role("button", name="Train on this dataset").click()
-        page.get_by_role("button", name="play_arrow").or_(
-            page.get_by_role("button", name="Train", exact=True)
-        ).dblclick()
+        page.get_by_role("button", name="Train", exact=True).dblclick()
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
         page.reload()
         expect(page.get_by_text("Score by layer")).to_be_visible()
@@ -114,7 +112,7 @@ def test_without_webgl_or_users_a_smaller_graph_is_drawn_and_text_stays_text(hom
         page.goto(f"{address}/graph?run={run.id}&article=1")
         expect(page.locator(".after .point")).to_have_count(1500 + 1)
         expect(page.locator(".limits")).to_contain_text("no WebGL")
-        expect(page.get_by_text("have similar text")).to_be_visible()
+        expect(page.get_by_text("no edges, because")).to_be_visible()
         expect(page.locator(".gdmfn-graph .legend")).to_contain_text("<i>a</i>")
         expect(page.locator(".gdmfn-body")).to_have_text(texts[0])
         page.get_by_role("link", name="Open in full").click()
@@ -143,7 +141,7 @@ def test_however_started_it_listens_on_loopback_and_reports_to_nobody(home, star
         page.goto(address)
         page.wait_for_selector("[data-drawn]")
         go(page, "Data")
-        expect(page.get_by_text("The graph connects")).to_be_visible()
+        expect(page.get_by_text("Shared users connect")).to_be_visible()
         expect(page.locator("input[type=file]")).to_have_count(0 if read_only else 1)
         port = int(address.rpartition(":")[2])
         sockets = [one for child in psutil.Process().children() for one in child.net_connections()]

@@ -31,6 +31,8 @@ def test_from_excel_through_training_scoring_and_a_verdict_to_a_report(home, dem
         for rows in (~is_new, is_new)
     )
     with serving(home) as address, browser_page() as page:
+        # Tall enough not to scroll, which closes an open menu.
+        page.set_viewport_size({"width": 1360, "height": 2000})
         errors = []
         page.on("pageerror", errors.append)
         page.goto(address)
@@ -62,8 +64,8 @@ def test_from_excel_through_training_scoring_and_a_verdict_to_a_report(home, dem
         title = page.locator(".gdmfn-headline").text_content()
         expect(page.get_by_text("points to").first).to_be_visible()
         expect(page.get_by_role("button", name="Report on this article")).to_be_visible()
-        page.get_by_role("combobox", name="Your verdict").fill("hoax")
-        page.get_by_role("combobox", name="Your verdict").press("Enter")
+        page.get_by_role("combobox", name="Your verdict").click()
+        page.get_by_role("option", name="hoax").click()
         page.get_by_role("textbox", name="Note").fill("Rang the <b>mayor</b> for $5 and $10")
         page.get_by_role("button", name="Save the verdict").click()
         expect(page.get_by_text("Passed through the layers")).to_be_visible()

@@ -31,7 +31,7 @@ def guess_all(sheets: Sequence[Sheet], choices: Choices) -> list[Guess]:
             chosen[name][role] = header
     guesses = [guess_columns(sheet, chosen[sheet.name], len(sheets) == 1) for sheet in sheets]
     _check_all_used([*chosen.values()], guesses)
-    return _without_side_tables(sheets, guesses, chosen)
+    return _without_side_tables(sheets, guesses, chosen) if sheets else []
 
 
 def _without_side_tables(
