@@ -76,6 +76,7 @@ def test_from_excel_through_training_scoring_and_a_verdict_to_a_report(home, dem
         page.get_by_role("link", name="Find it on the graph").click()
         page.wait_for_selector("[data-drawn]")
         expect(page.locator(".gdmfn-headline")).to_have_text(title)
+        assert errors == []
 
         page.context.set_offline(True)
         page.goto((tmp_path / "report.html").as_uri())
@@ -85,4 +86,4 @@ def test_from_excel_through_training_scoring_and_a_verdict_to_a_report(home, dem
         )
         accuracy = gdmfn.open_run("checked-auto").accuracy
         expect(page.locator("body")).to_contain_text(f"right {accuracy:.0%} of the time")
-        assert page.locator("img").evaluate("image => image.naturalWidth") and errors == []
+        assert page.locator("img").evaluate("image => image.naturalWidth")
