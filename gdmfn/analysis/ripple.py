@@ -20,7 +20,6 @@ class Ripple:
     """`moved` is the other articles that changed, most first. The run itself never changes."""
 
     what_if: bool
-    after: Beliefs
     moved: pl.DataFrame
 
 
@@ -54,7 +53,7 @@ def ripple(run: Run, verdicts: Mapping[int, int], earlier: Mapping[int, int]) ->
     )
     others = run.subjects & ~np.isin(rows, list(verdicts))
     moved = table.filter(others & (change.max(1) >= _NOTICEABLE))
-    return Ripple(what_if, after, moved.sort(pl.col("before") - pl.col("after"), "row"))
+    return Ripple(what_if, moved.sort(pl.col("before") - pl.col("after"), "row"))
 
 
 def worth_checking(run: Run, verdicts: Mapping[int, int]) -> np.ndarray:

@@ -17,6 +17,12 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return powers / powers.sum(-1, keepdims=True)
 
 
+def labels_among(dataset: Dataset, classes: list[str]) -> pl.Series:
+    """The articles' labels as `classes` spells them; null for any other."""
+    spelling = {name.lower(): name for name in classes}
+    return dataset.articles["label"].str.to_lowercase().replace_strict(spelling, default=None)
+
+
 @dataclass(frozen=True)
 class Beliefs:
     """Held-out beliefs: each article's come from the fold that did not train on it.
@@ -62,11 +68,9 @@ class Beliefs:
     def table(self, dataset: Dataset, classes: list[str]) -> pl.DataFrame:
         """A row an article. Labels take the run's spelling."""
         names = pl.Series(classes)
-        spelling = {name.lower(): name for name in classes}
-        label = pl.col("label")
         return dataset.articles.select(
             "id",
-            label=label.str.to_lowercase().replace_strict(spelling, default=label),
+            label=labels_among(dataset, classes).fill_null(dataset.articles["label"]),
             fold=pl.Series(self.fold).replace(-1, None),
             prediction=names.gather(self.probabilities.argmax(1)),
             prediction_layer0=names.gather(self.layers[0].argmax(1)),

@@ -106,7 +106,8 @@ def fit_network(
     edges = [layers.edges_within(training.rows[cut]) for cut in cuts] if layers else []
     held_inputs, held_rows, held_targets = on_device(validation, slice(None))
 
-    held_logits()
+    if layers:
+        layers.survey(averaged.score(problem.inputs))
     least_error, best_epoch, best_weights = math.inf, 0, _copy_weights(network)
     for epoch in range(1, settings.epochs + 1):
         network.train()

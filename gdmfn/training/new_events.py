@@ -17,7 +17,9 @@ _PENALTY = 3.5
 def event_gap(problem: Problem, dataset: Dataset) -> EventGap | None:
     """One ridge fit to the run's views, under both splits. None if the data lacks either."""
     try:
-        splits = [make_folds(dataset, Settings(split=split)) for split in ("kfold", "group")]
+        # Most data has no events, so that split is tried first.
+        by_event = make_folds(dataset, Settings(split="group"))
+        splits = [make_folds(dataset, Settings(split="kfold")), by_event]
     except UserError:
         return None
     rows = np.flatnonzero(dataset.targets >= 0)

@@ -14,7 +14,7 @@ from gdmfn.data.stages import Stage, stages_of
 from gdmfn.errors import UserError
 from gdmfn.graph.links import Links
 from gdmfn.progress import SILENT, Progress
-from gdmfn.training.beliefs import Beliefs
+from gdmfn.training.beliefs import Beliefs, labels_among
 from gdmfn.training.replay import judges, replay
 from gdmfn.training.run import Run
 from gdmfn.training.summary import Scoring
@@ -67,8 +67,7 @@ def score_articles(
 
 def _labels(run: Run, new: Dataset, stored_rows: np.ndarray) -> pl.Series:
     """The stored label where a row is given; else the article's own, if the run has that class."""
-    spelling = {name.lower(): name for name in run.summary.classes}
-    own = new.articles["label"].str.to_lowercase().replace_strict(spelling, default=None)
+    own = labels_among(new, run.summary.classes)
     stored = run.dataset.articles["label"].gather(stored_rows)
     return stored.zip_with(pl.Series(stored_rows >= 0), own)
 
