@@ -6,7 +6,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import confusion_matrix
 
 from gdmfn.arrays import Arrays, prefixed
 from gdmfn.data.chronology import as_of
@@ -20,7 +19,7 @@ from gdmfn.training.beliefs import Beliefs
 from gdmfn.training.early import Early, early_views
 from gdmfn.training.fitting import Problem
 from gdmfn.training.fold import FittedFold, fit_fold
-from gdmfn.training.metrics import majority_scores, score_folds
+from gdmfn.training.metrics import confusion, log_loss, majority_scores, score_folds
 from gdmfn.training.new_events import event_gap
 from gdmfn.training.run import Run
 from gdmfn.training.smoothing import known_labels
@@ -129,9 +128,7 @@ def cross_validate(
         scores=scores,
         paper_scores=by_layer(paper),
         majority=majority_scores(dataset, folds),
-        confusion=confusion_matrix(
-            dataset.targets[tested], predicted, labels=range(classes)
-        ).tolist(),
+        confusion=confusion(dataset.targets[tested], predicted, classes).tolist(),
         log_loss=_log_loss(first.beliefs, dataset),
         log_loss_layer0=_log_loss(layer0, dataset),
         trust=measure_trust(first.beliefs.probabilities[tested], dataset.targets[tested]),
@@ -172,7 +169,7 @@ def _measure_early(
 
 def _log_loss(beliefs: Beliefs, dataset: Dataset) -> float:
     tested = beliefs.fold >= 0
-    return float(-np.log(beliefs.probabilities[tested, dataset.targets[tested]].clip(1e-15)).mean())
+    return log_loss(beliefs.probabilities[tested], dataset.targets[tested])
 
 
 def _model_arrays(views: Extraction, fitted: list[FittedFold]) -> Arrays:

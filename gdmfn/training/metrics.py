@@ -1,30 +1,78 @@
-"""Scores of held-out predictions."""
+"""Scores of held-out predictions. They come from counts, so that thousands can be had at once."""
 
 import numpy as np
-from sklearn.metrics import precision_recall_fscore_support
 
 from gdmfn.data.dataset import Dataset
 from gdmfn.training.splits import Folds
 from gdmfn.training.summary import Scores
 
+# So that one certain mistake does not make the mean infinite.
+LEAST_PROBABILITY = 1e-15
+
 
 def score(targets: np.ndarray, predictions: np.ndarray) -> Scores:
-    """Precision, recall and F1 are means over the classes."""
-    precision, recall, f1, _ = precision_recall_fscore_support(
-        targets, predictions, average="macro", zero_division=0
-    )
-    accuracy = float((targets == predictions).mean())
-    return Scores(accuracy=accuracy, precision=precision, recall=recall, macro_f1=f1)
+    """Precision, recall and F1 are means over the classes that occur or are predicted."""
+    return score_folds(targets, predictions, np.zeros(len(targets), int))
 
 
 def score_folds(targets: np.ndarray, predictions: np.ndarray, folds: np.ndarray) -> Scores:
-    """The mean over the folds; pooled if a fold lacks a class, whose F1 would be undefined."""
-    tested = folds >= 0
-    parts = [folds == fold for fold in np.unique(folds[tested])]
-    classes = len(np.unique(targets[tested]))
-    if any(len(np.unique(targets[part])) < classes for part in parts):
-        parts = [tested]
-    return Scores.mean([score(targets[part], predictions[part]) for part in parts])
+    return Scores(**{name: float(one) for name, one in scores(targets, predictions, folds).items()})
+
+
+def scores(
+    targets: np.ndarray, predictions: np.ndarray, folds: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The fields of `Scores` for `predictions` of shape (..., articles)."""
+    return from_tallies(tallies(targets, predictions, scoring_parts(targets, folds)))
+
+
+def scoring_parts(targets: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """What a score is averaged over: the folds, or one pool if a fold lacks a class.
+
+    Articles that are not scored get −1.
+    """
+    tested = (folds >= 0) & (targets >= 0)
+    parts = np.full(len(folds), -1)
+    distinct, parts[tested] = np.unique(folds[tested], return_inverse=True)
+    pairs = np.unique(parts[tested] * (targets.max() + 1) + targets[tested])
+    whole = len(pairs) == len(distinct) * len(np.unique(targets[tested]))
+    return parts if whole else np.minimum(parts, 0)
+
+
+def tallies(targets: np.ndarray, predictions: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """(..., parts, 3, classes): how many articles are of a class, are called it, and both."""
+    used = parts >= 0
+    targets, called = targets[used], predictions.reshape(-1, len(used))[:, used]
+    shape = len(called), parts.max() + 1, int(max(targets.max(), called.max())) + 1
+    place = (np.arange(shape[0])[:, None] * shape[1] + parts[used]) * shape[2]
+    cells = place + targets, place + called, (place + called)[called == targets]
+    counts = [np.bincount(one.ravel(), minlength=np.prod(shape)).reshape(shape) for one in cells]
+    return np.stack(counts, axis=2).reshape(*predictions.shape[:-1], shape[1], 3, shape[2])
+
+
+def from_tallies(counts: np.ndarray) -> dict[str, np.ndarray]:
+    actual, called, right = np.moveaxis(counts, -2, 0)
+    classes = np.count_nonzero(actual + called, axis=-1).clip(1)
+
+    def macro(total: np.ndarray) -> np.ndarray:
+        return ((right / total.clip(1e-9)).sum(-1) / classes).mean(-1)
+
+    return {
+        "accuracy": (right.sum(-1) / actual.sum(-1).clip(1e-9)).mean(-1),
+        "precision": macro(called),
+        "recall": macro(actual),
+        "macro_f1": macro((actual + called) / 2),
+    }
+
+
+def log_loss(probabilities: np.ndarray, targets: np.ndarray) -> float:
+    given = probabilities[np.arange(len(targets)), targets]
+    return float(-np.log(given.clip(LEAST_PROBABILITY)).mean())
+
+
+def confusion(targets: np.ndarray, predictions: np.ndarray, classes: int) -> np.ndarray:
+    """A row for each true class."""
+    return np.bincount(targets * classes + predictions, minlength=classes**2).reshape(classes, -1)
 
 
 def majority_scores(dataset: Dataset, folds: Folds) -> Scores:
