@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gdmfn.api import ask, load, open_dataset, open_run, train
+    from gdmfn.api import ask, load, open_dataset, open_run, smooth, train
     from gdmfn.data.dataset import Dataset
     from gdmfn.errors import UserError
     from gdmfn.graph.operators import EdgeGraph, SharedUserGraph
@@ -24,6 +24,7 @@ __all__ = [
     "load",
     "open_dataset",
     "open_run",
+    "smooth",
     "train",
 ]
 _HOMES = {

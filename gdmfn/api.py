@@ -3,18 +3,22 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gdmfn.data.dataset import Dataset
 from gdmfn.data.readers import read_dataset
+from gdmfn.errors import UserError
 from gdmfn.progress import SILENT, Progress
-from gdmfn.settings import Settings
+from gdmfn.settings import Settings, Smoothing
 from gdmfn.training.run import Run
 from gdmfn.training.splits import FixedFolds, prepare_test
 from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Entry, Workspace
+
+if TYPE_CHECKING:
+    from gdmfn.lab.course import Course
 
 
 def load(
@@ -101,6 +105,20 @@ def ask(
     from gdmfn.tetrathlon.asking import ask
 
     return [reading.as_dict() for reading in ask(texts, model, device, progress)]
+
+
+def smooth(run: Run, *, own: bool = False, **smoothing: Any) -> "Course":
+    """Run the mean-field layers again from a run's layer 0, and measure every layer.
+
+    `smoothing` takes the fields of `Smoothing`, and is otherwise the paper's. With `own`, each fold
+    smooths as it did in training.
+    """
+    from gdmfn.lab.course import follow
+    from gdmfn.lab.specimen import Specimen
+
+    if own and smoothing:
+        raise UserError("A run's own smoothing takes the place of the others. Leave them out.")
+    return follow(Specimen.of_run(run), None if own else Smoothing.of(**smoothing))
 
 
 def open_dataset(name: str) -> Dataset:

@@ -9,7 +9,7 @@ from gdmfn.data.class_names import WARNINGS
 # Okabe and Ito's palette, then Paul Tol's: both stay distinct for colour-blind readers.
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 _PALETTE = [BLUE, VERMILION, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933"]
-GREY = "#8a8f98"
+GREY, MAGENTA = "#8a8f98", "#c2185b"
 # Apart from the classes' first colours. An answer that says nothing is there is grey.
 ANSWER_COLOURS = {
     "clickbait": "#e69f00",
@@ -29,6 +29,11 @@ def class_colours(classes: Sequence[str]) -> list[str]:
         order.insert(_PALETTE.index(VERMILION), warning)
     place = {name: index for index, name in enumerate(order)}
     return [_PALETTE[place[name] % len(_PALETTE)] for name in classes]
+
+
+def series_colours(count: int) -> list[str]:
+    """For lines that are not classes."""
+    return [_PALETTE[place % len(_PALETTE)] for place in range(count)]
 
 
 def community_colours(communities: np.ndarray) -> list[str]:

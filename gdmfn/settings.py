@@ -1,5 +1,7 @@
 """Everything that decides a run, as one frozen record for the CLI, the app and stored runs."""
 
+import re
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any, Literal, Self
 
@@ -14,6 +16,7 @@ Rule = Literal["paper", "anchored"]
 Normalisation = Literal["none", "row", "symmetric"]
 Propagation = Literal["symmetric", "row", "column"]
 GraphKind = Literal["users", "text", "source"]
+MOST_LAYERS, STRONGEST_COUPLING = 50, 1e6
 
 
 class Smoothing(BaseModel):
@@ -29,12 +32,38 @@ class Smoothing(BaseModel):
     clamp: bool = False
     compatibility: tuple[tuple[float, ...], ...] | None = None
 
+    @classmethod
+    def of(cls, compatibility: Any = None, **values: Any) -> Self:
+        """From what a user typed. What is left out is the paper's."""
+        if unknown := values.keys() - cls.model_fields.keys():
+            raise UserError(
+                f"{min(unknown)} is no setting of the layers. Try: {', '.join(cls.model_fields)}."
+            )
+        return cls(
+            **Settings.of(**values).pinned_smoothing, compatibility=read_matrix(compatibility)
+        )
+
     def as_settings(self) -> dict[str, Any]:
         """A compatibility matrix is only ever learned, so it is no setting."""
         return self.model_dump(exclude={"compatibility"})
 
 
 PAPER_SMOOTHING = Smoothing()
+
+
+def read_matrix(given: Any) -> tuple[tuple[float, ...], ...] | None:
+    """From rows of numbers, or a text such as `0,1;1,0` or, in a link, `0,1_1,0`."""
+    if given is None:
+        return None
+    rows = [row.split(",") for row in re.split("[;_]", given)] if isinstance(given, str) else given
+    with suppress(TypeError, ValueError):
+        matrix = tuple(tuple(map(float, row)) for row in rows)
+        square = all(len(row) == len(matrix) for row in matrix)
+        if square and all(abs(cost) <= STRONGEST_COUPLING for row in matrix for cost in row):
+            return matrix
+    raise UserError(
+        "The compatibility matrix must be a square of numbers up to a million, such as 0,1;1,0."
+    )
 
 
 class GraphChoice(BaseModel):
@@ -134,8 +163,10 @@ class Settings(BaseModel):
     min_shared_users: int = _setting(1, "Fewer shared users than this make no edge.", ge=1)
     same_users: bool | None = _setting(None, "A test dataset's user ids are the same accounts.")
     rule: Rule | None = _setting(None, "paper compounds each layer; anchored restarts from 0.")
-    coupling: float | None = _setting(None, "λ: how hard neighbours pull.", ge=0, le=1e6)
-    layers: int | None = _setting(None, "T: how many mean-field layers.", ge=0, le=50)
+    coupling: float | None = _setting(
+        None, "λ: how hard neighbours pull.", ge=0, le=STRONGEST_COUPLING
+    )
+    layers: int | None = _setting(None, "T: how many mean-field layers.", ge=0, le=MOST_LAYERS)
     normalise: Normalisation | None = _setting(None, "How edge weights are divided by degrees.")
     damp_prolific: bool | None = _setting(None, "Users who touch many articles count less.")
     clamp: bool | None = _setting(None, "Training articles pass on their label, not a belief.")

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 # Before anything imports the hub's client: no test may download a model or find a cached one.
@@ -8,7 +9,11 @@ import pytest
 import torch
 from hypothesis import settings
 
+import gdmfn
 from gdmfn.data.demo import invent_dataset
+from gdmfn.jobs.tasks import DemoTask
+from gdmfn.progress import SILENT
+from gdmfn.workspace.catalog import Workspace
 from tests import invented
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
@@ -62,3 +67,17 @@ def command(capsys, monkeypatch):
         return (ending.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo_home(tmp_path_factory):
+    root = tmp_path_factory.mktemp("demo-home")
+    DemoTask().run(Workspace(root), SILENT)
+    return root
+
+
+@pytest.fixture
+def demo_run(demo_home, home):
+    """The demo, ready in this test's workspace."""
+    shutil.copytree(demo_home, home, dirs_exist_ok=True)
+    return gdmfn.open_run("demo")

@@ -9,7 +9,7 @@ from gdmfn.training.run import Run
 from gdmfn.training.summary import RunSummary
 
 # Differences in macro-F1 below this are called no change.
-_NOTICEABLE = 0.005
+NOTICEABLE = 0.005
 _MUCH_WORSE = 0.05
 _WELL_CALIBRATED = 0.05
 
@@ -126,7 +126,7 @@ def layers_sentence(summary: RunSummary) -> str:
         )
     first, last = summary.by_layer[0].macro_f1, summary.macro_f1
     effect = f"{'raised' if last > first else 'lowered'} macro-F1 from {first:.3f} to {last:.3f}"
-    if abs(last - first) < _NOTICEABLE:
+    if abs(last - first) < NOTICEABLE:
         effect = f"hardly changed macro-F1 ({first:.3f} to {last:.3f})"
     sentence = f"The mean-field layers {effect}."
     if summary.settings.fixed_smoothing:

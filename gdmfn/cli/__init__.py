@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gdmfn.cli import ablate, commands, download, exporting, importing, tetrathlon
+from gdmfn.cli import ablate, commands, download, exporting, importing, smooth, tetrathlon
 from gdmfn.cli.terminal import say
 from gdmfn.errors import UserError, explain
 
@@ -21,6 +21,7 @@ cli.command()(importing.relabel)
 cli.command()(exporting.predict)
 cli.command()(exporting.export)
 cli.command()(exporting.verdicts)
+cli.command()(smooth.smooth)
 cli.command()(ablate.ablate)
 cli.command()(download.download)
 cli.command()(tetrathlon.ask)

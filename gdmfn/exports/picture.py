@@ -1,17 +1,16 @@
 """The graph as a figure, or as a file for Gephi."""
 
-import re
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gdmfn.analysis.words import graph_sentence
 from gdmfn.colours import GREY, class_colours, community_colours
 from gdmfn.data.dataset import Dataset
+from gdmfn.exports.figures import drawing, for_xml
 from gdmfn.graph.layout import Layout
 from gdmfn.graph.links import Links
 from gdmfn.training.run import Run
@@ -20,9 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_EDGES, _MOST_IN_LEGEND = 4000, 16
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# Users' text is never read as mathematics, and stays text in an SVG.
-_STYLE: dict[Any, Any] = {"text.parse_math": False, "svg.fonttype": "none", "font.size": 10}
 
 
 @dataclass(frozen=True)
@@ -57,22 +53,18 @@ class Picture:
 
 def figure_bytes(picture: Picture, kind: str) -> bytes:
     """`kind` is png or svg. A run with layers is drawn before and after them."""
-    import matplotlib
-    from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
     panels = {"Predictions" if picture.run else "Communities": -1}
     if picture.run and (layers := len(picture.run.beliefs.layers) - 1):
         panels = {"Each article alone": 0, f"After hearing its neighbours (layer {layers})": -1}
-    # A label in a script that the font lacks is drawn as boxes in a PNG; an SVG keeps it.
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
-        figure = Figure((1 + 6 * len(panels), 7.2), layout="constrained")
+    with drawing(file := BytesIO(), kind, 1 + 6 * len(panels), 7.2) as figure:
         for place, (title, layer) in enumerate(panels.items(), start=1):
             _draw(figure.add_subplot(1, len(panels), place, title=title), picture, layer)
         shown = [look for look in picture.looks() if look[2].any()][:_MOST_IN_LEGEND]
         figure.legend(
             [Line2D([], [], color=colour, marker="o", linestyle="") for _, colour, _ in shown],
-            [f" {_for_xml(name)}" for name, _, _ in shown],
+            [f" {for_xml(name)}" for name, _, _ in shown],
             loc="outside upper center",
             ncols=min(len(shown), 3 * len(panels)),
             frameon=False,
@@ -80,7 +72,6 @@ def figure_bytes(picture: Picture, kind: str) -> bytes:
         caution = "\nA prediction is a lead to check, not a verdict." * bool(picture.run)
         about = f"Each dot is an article. {graph_sentence(picture.links.choice)}{caution}"
         figure.supxlabel(about, fontsize=8, color="#555555")
-        figure.savefig(file := BytesIO(), format=kind, dpi=160)
     return file.getvalue()
 
 
@@ -113,10 +104,10 @@ def gexf_bytes(picture: Picture) -> bytes:
     )
     graph = nx.Graph()
     for row, facts in enumerate(table.iter_rows(named=True)):
-        known = {_for_xml(name): fact for name, fact in facts.items() if fact is not None}
+        known = {for_xml(name): fact for name, fact in facts.items() if fact is not None}
         graph.add_node(row)
         graph.nodes[row].update(
-            {k: _for_xml(v) if isinstance(v, str) else v for k, v in known.items()}
+            {k: for_xml(v) if isinstance(v, str) else v for k, v in known.items()}
         )
     for _, colour, rows in picture.looks():
         rgb = {name: round(255 * part) for name, part in zip("rgb", to_rgb(colour), strict=True)}
@@ -130,10 +121,6 @@ def gexf_bytes(picture: Picture) -> bytes:
     graph.add_weighted_edges_from(zip(*layout.edges.T.tolist(), weights, strict=True))
     nx.write_gexf(graph, file := BytesIO())
     return file.getvalue()
-
-
-def _for_xml(text: str) -> str:
-    return _NOT_IN_XML.sub(" ", text)
 
 
 PICTURE_FORMATS: dict[str, Callable[[Picture], bytes]] = {

@@ -1,6 +1,5 @@
 """Simpler models to set beside the network: on its features and folds, tuned on its validation."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -11,9 +10,8 @@ import scipy.sparse as sp
 import torch
 
 from gdmfn.data.dataset import Dataset
-from gdmfn.graph.edges import shared_at_least
+from gdmfn.graph.geometric import normalised_adjacency
 from gdmfn.graph.links import Links
-from gdmfn.graph.operators import EdgeGraph
 from gdmfn.progress import Progress
 from gdmfn.training.metrics import score
 from gdmfn.views.base import Features
@@ -94,22 +92,14 @@ def _propagation(
     links: Links, dataset: Dataset
 ) -> Callable[[np.ndarray, np.ndarray, tuple[float, float]], np.ndarray]:
     from torch_geometric.nn.models import CorrectAndSmooth
-    from torch_geometric.utils import from_scipy_sparse_matrix, to_torch_csr_tensor
 
-    listed, everyone = links.listed(), np.arange(len(dataset))
-    edges = shared_at_least(links.matrix, 1, False) if listed is None else listed
-    normalised = EdgeGraph(edges, normalise="symmetric").block(everyone, everyone)
-    index, weights = from_scipy_sparse_matrix(normalised.astype(np.float32))
-    # Torch warns of every CSR tensor that the format is new.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        graph = to_torch_csr_tensor(index, weights, len(dataset))
+    graph, weights = normalised_adjacency(links)
 
     def propagate(
         start: np.ndarray, trained: np.ndarray, alphas: tuple[float, float]
     ) -> np.ndarray:
         model = CorrectAndSmooth(_PROPAGATIONS, alphas[0], _PROPAGATIONS, alphas[1])
         labels = torch.from_numpy(dataset.targets[trained]).long()
-        # Given weights, PyG takes the graph as normalised, and does not do that again each call.
         return model(
             torch.from_numpy(start), labels, torch.from_numpy(trained), graph, weights
         ).numpy()

@@ -94,8 +94,10 @@ def _try_couplings_and_depths(
     if settings.coupling is not None:
         couplings = [settings.coupling]
     logits = validation.logits[:, :, None].expand(-1, -1, len(couplings), -1)
-    states = validation.smoother.states(
-        logits, form, validation.known[:, :, None], logits.new_tensor(couplings)[:, None]
+    states = list(
+        validation.smoother.steps(
+            logits, form, validation.known[:, :, None], logits.new_tensor(couplings)[:, None]
+        )
     )
     device = logits.device
     targets = torch.from_numpy(validation.targets).long().to(device)

@@ -1,5 +1,7 @@
 """Running the mean-field layers as a `Smoothing` describes them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -28,20 +30,21 @@ class Smoother:
             )
         return self._graphs[key]
 
-    def states(
+    def steps(
         self,
         logits: Tensor,
         smoothing: Smoothing,
         known: Tensor | None = None,
         couplings: Tensor | None = None,
-    ) -> list[Tensor]:
+    ) -> Iterator[Tensor]:
         """`ln Q` at every layer. `known` counts only if the smoothing clamps."""
         coupling = smoothing.coupling if couplings is None else couplings
         costs = logits.new_tensor(smoothing.compatibility) if smoothing.compatibility else None
         layers = MeanField(coupling, smoothing.layers, smoothing.rule, costs)
-        return list(
-            layers.states(logits, self.graph(smoothing), known if smoothing.clamp else None)
-        )
+        return layers.states(logits, self.graph(smoothing), known if smoothing.clamp else None)
+
+    def states(self, logits: Tensor, smoothing: Smoothing, known: Tensor | None) -> list[Tensor]:
+        return list(self.steps(logits, smoothing, known))
 
     def replay(
         self, logits: np.ndarray, smoothing: Smoothing, known: np.ndarray | None = None

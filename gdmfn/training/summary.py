@@ -95,6 +95,13 @@ class EventGap(Record):
     unseen_events: float
 
 
+def commonest_smoothing(by_fold: Sequence[Smoothing]) -> Smoothing | None:
+    """Among the folds that smooth at all."""
+    choices = [one for one in by_fold if one.layers]
+    forms = [(one.as_settings(), bool(one.compatibility)) for one in choices]
+    return choices[forms.index(max(forms, key=forms.count))] if choices else None
+
+
 class RunSummary(Record):
     """`scores` is by seed, then layer. Everything else that varies describes seed 0."""
 
@@ -158,10 +165,7 @@ class RunSummary(Record):
 
     @property
     def smoothing(self) -> Smoothing | None:
-        """The commonest choice among the folds that smooth at all."""
-        choices = [fold.smoothing for fold in self.folds if fold.smoothing.layers]
-        forms = [(one.as_settings(), bool(one.compatibility)) for one in choices]
-        return choices[forms.index(max(forms, key=forms.count))] if choices else None
+        return commonest_smoothing([fold.smoothing for fold in self.folds])
 
     def figures(self) -> dict[str, object]:
         """The headline figures, as `gdmfn train --json` prints them."""
