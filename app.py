@@ -17,6 +17,7 @@ def main() -> None:
         st.Page("pages/leads.py", title="Leads"),
         st.Page("pages/graph.py", title="Graph"),
         st.Page("pages/article.py", title="Article"),
+        st.Page("pages/lab.py", title="Smoothing lab"),
     ]
     page = st.navigation(pages, position="top")
     with page_frame():

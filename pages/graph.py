@@ -60,7 +60,14 @@ with st.container():
 shown = Shown(run, what_if) if run else None
 communities = communities_of(entry, subject.graph.model_dump_json(), layout)
 if clicked := graph_view(
-    subject.key, dataset, shown, layout, communities, kept=kept, selected=row, answers=answers
+    subject.key,
+    dataset,
+    [shown.source()] if shown else [],
+    layout,
+    communities,
+    kept=kept,
+    selected=row,
+    answers=answers,
 ):
     open_article(clicked)
     st.rerun()

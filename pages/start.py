@@ -3,7 +3,7 @@ import streamlit as st
 from gdmfn.analysis.words import course_sentence
 from gdmfn.jobs.tasks import DemoTask, demo_run
 from gdmfn.settings import GraphChoice
-from gdmfn.ui.graph_view import Shown, graph_view
+from gdmfn.ui.graph_view import Shown, Start, graph_view
 from gdmfn.ui.job_panel import wait_for
 from gdmfn.ui.loaded import run_of
 from gdmfn.ui.widgets import invented_badge, sentence
@@ -21,7 +21,7 @@ if entry and dataset and layout:
     invented_badge(dataset)
     sentence(course_sentence(run.summary))
     if clicked := graph_view(
-        entry.id, run.dataset, Shown(run), layout, layer=run.summary.best_layer
+        entry.id, run.dataset, [Shown(run).source()], layout, start=Start(run.summary.best_layer)
     ):
         st.switch_page("pages/graph.py", query_params={"run": entry.id, "article": clicked})
 else:

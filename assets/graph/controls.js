@@ -1,6 +1,7 @@
-// The controls and the words around the two panels. Users' text is only ever set as textContent.
+// The controls and the words around the panels. Users' text is only ever set as textContent.
 
 const MILLISECONDS_A_LAYER = 700;
+const LONGEST_PLAY = 12000;
 const FIXED_CAPTIONS = { label: "True labels", community: "Communities" };
 const GLYPHS = { "circle-open": "○", "diamond-open": "◇", "triangle-up": "▲", "triangle-down": "▼", square: "■", x: "✖" };
 
@@ -11,34 +12,68 @@ function revealArticle(triesLeft = 20) {
   else if (triesLeft) setTimeout(() => revealArticle(triesLeft - 1), 100);
 }
 
+function captionOf(graph, layer) {
+  const own = Math.min(layer, graph.lastLayer);
+  const where = own ? `Layer ${own}${graph.whatIf ? " (what-if)" : ""}` : "Layer 0, each article alone";
+  const score = graph.scores?.length ? `macro-F1 ${graph.scores[own].toFixed(3)}` : "";
+  return [graph.name, graph.curves.length && graph.name ? "" : where, score].filter(Boolean).join(" · ");
+}
+
 class GraphView {
   constructor(root, Plotly) {
-    Object.assign(this, { root, webgl: hasWebGL(), view: WHOLE_GRAPH });
+    Object.assign(this, { root, Plotly, webgl: hasWebGL(), view: WHOLE_GRAPH, panels: [] });
     this.part = (selector) => root.querySelector(selector);
     this.control = (name) => root.querySelector(`[name=${name}]`);
-    this.panels = [".before", ".after"].map((side) => new Panel(Plotly, this.part(side), this.webgl, this));
     for (const name of ["layer", "beside", "mode"]) this.control(name).oninput = () => this.redraw();
+    for (const name of ["layer", "mode"]) this.control(name).onchange = () => this.report();
     this.control("play").onclick = () => this.play(!this.timer);
     this.control("reset").onclick = () => this.zoom(WHOLE_GRAPH);
     const resizing = new ResizeObserver(() => {
       if (root.isConnected) return this.redraw();
-      // Browsers allow few WebGL contexts, so a graph that has left the page gives its own back.
       resizing.disconnect();
-      this.play(false);
-      for (const panel of this.panels) Plotly.purge(panel.chart);
+      clearInterval(this.timer);
+      this.keepPanels(0);
     });
     resizing.observe(root);
   }
 
-  show(data, click) {
-    const sameLayers = this.graph?.key === data.key && this.graph.whatIf === data.whatIf;
+  keepPanels(count) {
+    if (count === this.panels.length) return;
+    // Browsers allow few WebGL contexts, so a panel that leaves the page gives its own back.
+    for (const panel of this.panels) this.Plotly.purge(panel.chart);
+    const figures = Array.from({ length: count }, () => this.part("template").content.firstChild.cloneNode(true));
+    figures.at(-1)?.classList.add("after");
+    this.part(".panels").replaceChildren(...figures);
+    this.panels = figures.map((figure) => new Panel(this.Plotly, figure, this.webgl, this));
+  }
+
+  // A page that keeps its state in the link hears of the layer and the colouring.
+  report() {
+    const moved = { layer: Number(this.control("layer").value), colour: this.control("mode").value };
+    if (this.graph.start.linked) this.send("moved", moved);
+  }
+
+  show(data, send) {
+    const start = JSON.stringify([data.key, data.start, data.sources.map((one) => [one.lastLayer, one.whatIf])]);
     if (data.selected !== null && data.selected !== this.graph?.selected) revealArticle();
-    const graph = (this.graph = unpack(data));
-    this.click = (row) => click(graph.ids[row]);
-    this.rows = drawnRows(graph, this.webgl);
-    this.control("layer").max = graph.lastLayer;
-    if (!sameLayers) this.control("layer").value = graph.startLayer ?? graph.lastLayer;
-    for (const part of [".stepper", ".beside", ".before"]) this.part(part).hidden = !graph.lastLayer;
+    const graphs = unpack(data);
+    const [graph] = graphs;
+    const lastLayer = Math.max(...graphs.map((one) => one.lastLayer));
+    // One source and no curves: its beliefs before and after.
+    const stepping = graphs.length === 1 && !data.curves.length;
+    Object.assign(this, { graph, graphs, lastLayer, stepping, send, rows: drawnRows(graph, this.webgl) });
+    this.click = (row) => send("clicked", graph.ids[row]);
+    this.keepPanels(stepping && lastLayer ? 2 : graphs.length);
+    this.root.classList.toggle("many", graphs.length > 2);
+    this.curves = new Curves(this.part(".curves"), data.curves);
+    this.control("layer").max = lastLayer;
+    if (start !== this.start) {
+      this.control("layer").value = data.start.layer ?? lastLayer;
+      if (data.start.colour) this.control("mode").value = data.start.colour;
+    }
+    this.start = start;
+    this.part(".stepper").hidden = !lastLayer;
+    this.part(".beside").hidden = !(stepping && lastLayer);
     for (const option of this.root.querySelectorAll("option.answer, option.predicted")) {
       const available = option.matches(".answer") ? graph.answers[option.value] : graph.predicts;
       option.hidden = option.disabled = !available;
@@ -50,7 +85,7 @@ class GraphView {
 
   limits() {
     const { size, edges, edgeCount } = this.graph;
-    const notes = ["Scroll to zoom, drag to move, and click an article to open it."];
+    const notes = [`Scroll to zoom and drag to move.${this.graph.start.linked ? "" : " Click an article to open it."}`];
     if (edgeCount) {
       const some = edgeCount > edges.length / 2 ? `the ${(edges.length / 2).toLocaleString("en")}` : "each article’s";
       notes.push(`Discs are communities. Only ${some} strongest links are drawn; the model uses all.`);
@@ -78,33 +113,40 @@ class GraphView {
   }
 
   async draw() {
-    const { graph, rows, view } = this;
+    const { graph, graphs, rows, view, stepping } = this;
     const to = Number(this.control("layer").value);
-    const from = this.control("beside").value === "first" ? 0 : Math.max(0, to - 1);
+    const from = !stepping || this.control("beside").value === "first" ? 0 : Math.max(0, to - 1);
     const mode = this.control("mode").value;
     const ink = getComputedStyle(this.root).color;
-    this.control("position").value = `${to} of ${graph.lastLayer}`;
-    this.part(".change").textContent = changeSentence(graph, from, to);
+    this.control("position").value = `${to} of ${this.lastLayer}`;
+    this.part(".change").textContent = stepping ? changeSentence(graph, from, to) : "";
+    this.part(".story").textContent = graph.story[to] ?? "";
+    this.curves.point(to);
     // These are the same at every layer, so they stand beside the predictions.
     const fixedCaption = graph.answers[mode] ? `How it reads: ${mode}` : FIXED_CAPTIONS[mode];
     const legend = [];
     for (const [side, panel] of this.panels.entries()) {
-      if (panel.figure.hidden) continue;
-      const colours = fixedCaption && !side ? "prediction" : mode;
-      panel.layer = side || fixedCaption ? to : from;
-      const groups = groupsOf(graph, rows, colours, from, panel.layer, ink);
-      const caption = (side && fixedCaption) || this.caption(panel.layer);
+      const [own, last] = [graphs[side] ?? graph, side === this.panels.length - 1];
+      const colours = fixedCaption && !last ? "prediction" : mode;
+      panel.layer = !stepping || last || fixedCaption ? to : from;
+      const groups = groupsOf(own, rows, colours, from, panel.layer, ink, this.ring(from, panel.layer));
+      const caption = (last && fixedCaption) || captionOf(own, panel.layer);
       panel.figure.querySelector("figcaption").textContent = panel.frame.ariaLabel = caption;
       legend.push(...groups);
-      if (side) this.drawLegend(legendOf(legend));
-      await panel.draw(graph, rows, groups, view, [colours, from, panel.layer, ink].join());
+      if (last) this.drawLegend(legendOf(legend));
+      await panel.draw(own, rows, groups, view, [colours, from, panel.layer, ink].join());
     }
-    this.root.dataset.drawn = to;
+    Object.assign(this.root.dataset, { drawn: to, story: graph.story.at(-1) ?? "" });
   }
 
-  caption(layer) {
-    const name = layer ? `Layer ${layer}${this.graph.whatIf ? " (what-if)" : ""}` : "Layer 0, each article alone";
-    return this.graph.scoresApply ? `${name} · macro-F1 ${this.graph.scores[layer].toFixed(3)}` : name;
+  // Which articles get a ring.
+  ring(from, to) {
+    const [one, other] = this.graphs;
+    if (this.stepping) {
+      return { name: "prediction changed", applies: (row) => predicted(one, from, row) !== predicted(one, to, row) };
+    }
+    if (this.graphs.length !== 2) return null;
+    return { name: "the two disagree", applies: (row) => predicted(one, to, row) !== predicted(other, to, row) };
   }
 
   drawLegend(entries) {
@@ -124,16 +166,16 @@ class GraphView {
       slider.value = layer;
       this.redraw();
     };
-    const atEnd = () => Number(slider.value) >= this.graph.lastLayer;
+    const atEnd = () => Number(slider.value) >= this.lastLayer;
     clearInterval(this.timer);
     this.timer = null;
     this.control("play").textContent = on ? "Pause" : "Play";
-    if (!on) return;
+    if (!on) return this.report();
     if (atEnd()) goTo(0);
     this.timer = setInterval(() => {
       goTo(Number(slider.value) + 1);
       if (atEnd()) this.play(false);
-    }, MILLISECONDS_A_LAYER);
+    }, Math.min(MILLISECONDS_A_LAYER, LONGEST_PLAY / this.lastLayer));
   }
 
   zoom(view) {
@@ -142,7 +184,7 @@ class GraphView {
   }
 
   hover(panel, row, pointer) {
-    const { graph } = this;
+    const { graph } = panel;
     const tip = this.part(".tip");
     tip.hidden = row === null;
     if (tip.hidden) return;
@@ -169,7 +211,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   loadPlotly(data.plotlyUrl).then(
     (Plotly) => {
       root.graphView ??= new GraphView(root, Plotly);
-      root.graphView.show(data, (id) => setTriggerValue("clicked", id));
+      root.graphView.show(data, setTriggerValue);
     },
     (error) => (root.querySelector(".change").textContent = error.message),
   );

@@ -1,24 +1,31 @@
-// What to draw. This file, plot.js and controls.js are joined, in that order, into one module.
+// What to draw. This file, plot.js, curves.js and controls.js are joined, in that order, into one module.
 
 const SHADES = [0.3, 0.55, 0.8, 1];
-const BROKEN_COLOUR = "#c2185b";
 const MOST_CLASSES_IN_LEGEND = 16;
 
+// Added to a percentage to mark it as too close to call.
+const UNSURE = 128;
+
+function array(Type, text) {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
+  return new Type(bytes.buffer);
+}
+
+// A graph for each source of predictions, or a single one without any.
 function unpack(data) {
-  const array = (Type, text = "") => new Type(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
-  return {
+  const shared = {
     ...data,
     size: data.ids.length,
-    predicts: data.scores.length > 0,
-    lastLayer: Math.max(0, data.scores.length - 1),
+    predicts: data.sources.length > 0,
+    lastLayer: 0,
     communities: array(Int16Array, data.communities),
     positions: array(Float32Array, data.positions),
     edges: array(Int32Array, data.edges),
     labels: array(Int16Array, data.labels),
-    predictions: array(Int16Array, data.predictions),
-    beliefs: array(Uint8Array, data.beliefs),
-    unsure: array(Uint8Array, data.unsure),
     kept: array(Uint8Array, data.kept),
+    scenery: data.key + data.kept,
     answers: Object.fromEntries(
       Object.entries(data.answers).map(([task, one]) => [
         task,
@@ -26,11 +33,20 @@ function unpack(data) {
       ]),
     ),
   };
+  const graphs = data.sources.map((source) => ({
+    ...shared,
+    ...source,
+    predictions: array(Int16Array, source.predictions),
+    beliefs: array(Uint8Array, source.beliefs),
+  }));
+  return graphs.length ? graphs : [shared];
 }
 
-const predicted = (graph, layer, row) => graph.predictions[layer * graph.size + row];
-const belief = (graph, layer, row) => graph.beliefs[layer * graph.size + row];
-const unsure = (graph, layer, row) => graph.unsure[layer * graph.size + row];
+// A source with fewer layers than the others holds its last.
+const cell = (graph, layer, row) => Math.min(layer, graph.lastLayer) * graph.size + row;
+const predicted = (graph, layer, row) => graph.predictions?.[cell(graph, layer, row)];
+const belief = (graph, layer, row) => graph.beliefs[cell(graph, layer, row)] % UNSURE;
+const unsure = (graph, layer, row) => graph.beliefs[cell(graph, layer, row)] >= UNSURE;
 
 // What happened to an article between two layers. Without a label it can only have changed.
 function effect(graph, from, to, row) {
@@ -59,7 +75,7 @@ function colouring(graph, mode, from, to, ink) {
       { effect: "wrong", name: "wrong", colour: ink, opacity: 0.6 },
       { effect: "changed", name: "changed, neither fixed nor broken", colour: graph.grey, symbol: "square" },
       { effect: "fixed", name: "fixed", colour: graph.fixedColour, symbol: "triangle-up" },
-      { effect: "broken", name: "broken", colour: BROKEN_COLOUR, symbol: "triangle-down" },
+      { effect: "broken", name: "broken", colour: graph.brokenColour, symbol: "triangle-down" },
     ];
     const index = Object.fromEntries(looks.map((look, place) => [look.effect, place]));
     return { looks, lookOf: (row) => index[effect(graph, from, to, row)] };
@@ -92,16 +108,16 @@ function shaded(kinds, kindOf, percentOf) {
 }
 
 // One panel's articles in groups of one look each: far quicker to draw than a colour for each.
-function groupsOf(graph, rows, mode, from, to, ink) {
+function groupsOf(graph, rows, mode, from, to, ink, ring) {
   const { looks, lookOf } = colouring(graph, mode, from, to, ink);
   const groups = looks.map((look) => ({ ...look, rows: [] }));
   const faded = { colour: graph.grey, opacity: 0.12, unlisted: true, silent: true, rows: [] };
-  const changed = { name: "prediction changed", colour: ink, symbol: "circle-open", silent: true, rows: [] };
+  const changed = { name: ring?.name, colour: ink, symbol: "circle-open", silent: true, rows: [] };
   for (const row of rows) {
     if (!graph.kept[row]) faded.rows.push(row);
     else {
       groups[lookOf(row)].rows.push(row);
-      if (predicted(graph, from, row) !== predicted(graph, to, row)) changed.rows.push(row);
+      if (ring?.applies(row)) changed.rows.push(row);
     }
   }
   const open = graph.selected === null ? [] : [graph.selected];

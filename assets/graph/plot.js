@@ -47,8 +47,8 @@ class Panel {
   async draw(graph, rows, groups, view, content) {
     const [width, height] = [this.frame.clientWidth, this.frame.clientHeight];
     const framing = JSON.stringify([view, width, height]);
-    const moved = framing !== this.framing || graph !== this.graph;
-    if (!width || (!moved && content === this.content)) return;
+    const moved = framing !== this.framing || graph.scenery !== this.graph?.scenery;
+    if (!width || (!moved && graph === this.graph && content === this.content)) return;
     Object.assign(this, { graph, rows, groups, framing, content });
 
     const scale = Math.min(width / (view.x[1] - view.x[0]), height / (view.y[1] - view.y[0]));

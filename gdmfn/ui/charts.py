@@ -1,8 +1,9 @@
 """The small charts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -15,14 +16,28 @@ from gdmfn.training.summary import RunSummary, Trust
 _MOST_CLASSES = 20
 
 
-def show(figure: go.Figure, description: str, height: int = 300, key: str | None = None) -> None:
+def show(
+    figure: go.Figure,
+    description: str,
+    height: int = 300,
+    key: str | None = None,
+    on_click: Callable[[Any], None] | None = None,
+) -> None:
+    """`on_click` is given the `customdata` of a point that is clicked, and needs a `key`."""
+
+    def clicked() -> None:
+        for point in st.session_state[str(key)].selection.points[:1]:
+            if on_click and "customdata" in point:
+                on_click(point["customdata"])
+
     figure.update_layout(
         height=height,
         margin={"l": 0, "r": 10, "t": 10, "b": 0},
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "title": None},
         dragmode=False,
     )
-    st.plotly_chart(figure, config={"displayModeBar": False}, alt=description, key=key)
+    events: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"} if on_click else {}
+    st.plotly_chart(figure, config={"displayModeBar": False}, alt=description, key=key, **events)
 
 
 def _plain(names: Sequence[str]) -> list[str]:

@@ -1,26 +1,40 @@
 """The graph of articles. Stepping through the layers happens in the browser alone."""
 
 import base64
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 import streamlit as st
 
-from gdmfn.colours import ANSWER_COLOURS, GREEN, GREY, class_colours, community_colours
+from gdmfn.colours import ANSWER_COLOURS, GREEN, GREY, MAGENTA, class_colours, community_colours
 from gdmfn.data.dataset import Dataset
 from gdmfn.files import ASSETS
 from gdmfn.graph.layout import Layout
+from gdmfn.lab.curves import Chart
 from gdmfn.tetrathlon.questions import QUESTIONS, TASKS
 from gdmfn.tetrathlon.reading import Answers
 from gdmfn.training.beliefs import Beliefs
 from gdmfn.training.run import Run
-from gdmfn.training.summary import Scores
 from gdmfn.ui.server import PLOTLY_URL
 
 _MOST_EDGES = 12_000
-_SCRIPTS = ("model", "plot", "controls")
+_SCRIPTS = ("model", "plot", "curves", "controls")
+_UNSURE = 128
+
+
+@dataclass(frozen=True)
+class Source:
+    """One model's predictions. The arrays are (layers + 1, articles), and `scores` is by layer."""
+
+    name: str
+    called: np.ndarray
+    belief: np.ndarray
+    unsure: np.ndarray
+    scores: Sequence[float]
+    what_if: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,25 +52,47 @@ class Shown:
     def layers(self) -> np.ndarray:
         return self.beliefs.layers
 
-    @property
-    def scores(self) -> list[Scores]:
-        return self.run.summary.paper_scores if self.what_if else self.run.summary.scores[0]
+    def source(self, name: str = "") -> Source:
+        summary = self.run.summary
+        scores = summary.paper_scores if self.what_if else summary.scores[0]
+        return Source(
+            name,
+            self.layers.argmax(2),
+            self.layers.max(2),
+            self.beliefs.unsure,
+            [] if summary.scoring else [layer.macro_f1 for layer in scores],
+            self.what_if,
+        )
+
+
+@dataclass(frozen=True)
+class Start:
+    """What the controls are set to whenever any of this changes. `None` is the last layer."""
+
+    layer: int | None = None
+    colour: str | None = None
+    visit: int = 0
 
 
 def graph_view(
     key: str,
     dataset: Dataset,
-    shown: Shown | None,
+    sources: Sequence[Source],
     layout: Layout,
     communities: pl.DataFrame | None = None,
     *,
-    layer: int | None = None,
+    start: Start | None = None,
     kept: np.ndarray | None = None,
     selected: int | None = None,
     answers: Answers | None = None,
+    curves: Sequence[Chart] = (),
+    story: Sequence[str] = (),
+    on_move: Callable[[dict[str, Any]], None] | None = None,
 ) -> str | None:
-    """Returns the id of an article that was just clicked. It opens on `layer`, or else the last.
+    """Returns the id of an article that was just clicked.
 
+    A single source is drawn before and after, or beside its `curves`; several, side by side.
+    `story` has a sentence for each layer. `on_move` hears of the `layer` and `colour` chosen.
     `key` identifies what is drawn: while it stays the same, so do the zoom and the controls.
     """
     classes, colours = list(dataset.labels), community_colours(layout.communities)
@@ -68,7 +104,10 @@ def graph_view(
         "colours": class_colours(classes),
         "grey": GREY,
         "fixedColour": GREEN,
-        "startLayer": layer,
+        "brokenColour": MAGENTA,
+        "start": vars(start or Start()) | {"linked": bool(on_move)},
+        "curves": [asdict(chart) for chart in curves],
+        "story": story,
         "ids": dataset.articles["id"].to_list(),
         "openings": dataset.texts.fill_null("(no text)").str.head(140).to_list(),
         "edgeCount": len(layout.edges),
@@ -83,19 +122,26 @@ def graph_view(
         "edges": _packed(layout.edges[:_MOST_EDGES], "<i4"),
         "labels": _packed(dataset.targets, "<i2"),
         "kept": _packed(np.ones(len(dataset)) if kept is None else kept, "u1"),
-        **(_predictions(shown) if shown else {"scores": []}),
+        "sources": [_predictions(source) for source in sources],
     }
-    return _component()(key=f"graph-{key}", data=data, on_clicked_change=lambda: None).clicked
+    key = f"graph-{key}"
+
+    def moved() -> None:
+        if on_move:
+            on_move(st.session_state[key]["moved"])
+
+    drawn = _component()(key=key, data=data, on_clicked_change=lambda: None, on_moved_change=moved)
+    return drawn.clicked
 
 
-def _predictions(shown: Shown) -> dict[str, object]:
+def _predictions(source: Source) -> dict[str, object]:
     return {
-        "whatIf": shown.what_if,
-        "scores": [scores.macro_f1 for scores in shown.scores],
-        "scoresApply": not shown.run.summary.scoring,
-        "predictions": _packed(shown.layers.argmax(2), "<i2"),
-        "beliefs": _packed(np.round(shown.layers.max(2) * 100), "u1"),
-        "unsure": _packed(shown.beliefs.unsure, "u1"),
+        "name": source.name,
+        "whatIf": source.what_if,
+        "lastLayer": len(source.called) - 1,
+        "scores": list(source.scores),
+        "predictions": _packed(source.called, "<i2"),
+        "beliefs": _packed(np.round(source.belief * 100) + _UNSURE * source.unsure, "u1"),
     }
 
 

@@ -29,6 +29,12 @@ def picture_buttons(subject: Subject, layout: Layout, ringed: Sequence[int]) -> 
         _button(_NAMES[suffix], f"graph{suffix}", partial(written, picture))
 
 
+def figure_buttons(name: str, figure: Callable[[str], bytes]) -> None:
+    """`figure` is given png or svg."""
+    for kind in ("svg", "png"):
+        _button(f"Figure as {kind.upper()}", f"{name}.{kind}", partial(figure, kind))
+
+
 def report_button(subject: Subject, rows: Sequence[int], label: str) -> None:
     if not (layout := subject.layout()):
         return
