@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gdmfn import Settings
+from gdmfn.audit.checks import audit, bearing_on_score
+from gdmfn.audit.cleaning import cleaned
+from gdmfn.audit.families import families
+from gdmfn.training.splits import make_folds
+from tests.audit.planted import CHINESE, COUNT, kinds, only_finding, planted, texts
+
+
+def repeating(change, start=200, plain=None):
+    """Twenty texts, from `start` on, are changed copies of the first twenty."""
+    plain = plain or texts()
+    plain[start : start + 20] = map(change, plain[:20])
+    return planted(text=plain)
+
+
+def test_exact_copies_are_reported_but_do_not_bear_on_a_score():
+    dataset = repeating(str.upper)
+    finding = only_finding(dataset)
+    assert (finding.title, finding.figures["articles"]) == ("Texts are repeated", 20)
+    assert [one.id for one in finding.examples[:2]] == dataset.articles["id"][[0, 200]].to_list()
+    folds = make_folds(dataset, Settings())
+    assert bearing_on_score(dataset, folds.of_article, folds.trained, folds.kind) == []
+
+
+@pytest.mark.parametrize("plain", [texts(), texts(words=CHINESE, space="")], ids=["en", "zh"])
+def test_near_copies_are_joined_and_texts_half_alike_are_not(plain):
+    near = families(repeating(lambda text: f"RT {text[:-4]}", plain=[*plain]))
+    assert (near[:20] == near[200:220]).all()
+    assert len(set(near)) == COUNT - 20
+    halves = repeating(lambda text: text[: len(text) // 2], plain=[*plain])
+    assert len(set(families(halves))) == COUNT
+
+
+def test_near_copies_bear_on_a_score_only_across_folds():
+    dataset, rows = repeating("RT {}".format), np.arange(COUNT)
+
+    def counts(tested):
+        findings = bearing_on_score(dataset, tested - 1, ~tested[None], "test")
+        return [finding.figures["articles"] for finding in findings]
+
+    assert counts(rows >= 205) == [15]
+    assert counts(rows % 200 < 40) == []
+
+
+def test_cleaning_keeps_the_test_sets_copy_and_accounts_for_the_rest():
+    dataset = replace(repeating("RT {}".format), test_articles=40)
+    copy = cleaned(dataset, audit(dataset)[0])
+    assert (len(copy), copy.test_articles, kinds(copy)) == (COUNT - 20, 40, [])
+    assert [row["count"] for row in copy.row_counts] == [COUNT - 20, 20]
+
+
+def test_copies_with_other_labels_are_shown_together_and_all_dropped():
+    dataset = repeating(str, start=201)
+    finding = only_finding(dataset)
+    assert (finding.title, finding.figures["articles"]) == ("Copies have different labels", 40)
+    assert {one.label for one in finding.examples if one.family == 1} == {"fake", "real"}
+    assert len(cleaned(dataset, [finding])) == COUNT - 40
