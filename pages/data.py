@@ -1,5 +1,6 @@
 import streamlit as st
 
+from gdmfn.ui.audit_view import leakage_audit
 from gdmfn.ui.dataset_answers import answers_by_class
 from gdmfn.ui.dataset_view import article_table, overview
 from gdmfn.ui.download import download_box
@@ -39,5 +40,6 @@ if not is_read_only():
 invented_badge(entry)
 overview(entry)
 label_tools(workspace, entry)
+leakage_audit(workspace, entry)
 answers_by_class(workspace, entry)
 article_table(entry)
