@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gdmfn.cli import ablate, commands, download, exporting, importing, smooth, tetrathlon
+from gdmfn.cli import ablate, audit, commands, download, exporting, importing, smooth, tetrathlon
 from gdmfn.cli.terminal import say
 from gdmfn.errors import UserError, explain
 
@@ -23,6 +23,7 @@ cli.command()(exporting.export)
 cli.command()(exporting.verdicts)
 cli.command()(smooth.smooth)
 cli.command()(ablate.ablate)
+cli.command()(audit.audit)
 cli.command()(download.download)
 cli.command()(tetrathlon.ask)
 cli.add_typer(tetrathlon.cli, name="tetrathlon")
