@@ -18,12 +18,16 @@ _LEAST_SHARE_OF_IDS, _FEWEST_IDS = 0.01, 5
 
 @dataclass(frozen=True)
 class Clue:
-    """`cells` holds each article's index into `names`. `ordered` cells are ranges."""
+    """`cells` holds each article's index into `names`. Ranges keep the `values` they divide."""
 
     kind: Kind
     cells: np.ndarray
     names: list[str]
-    ordered: bool
+    values: pl.Series | None = None
+
+    @property
+    def ordered(self) -> bool:
+        return self.values is not None
 
 
 def dates(dataset: Dataset) -> Clue:
@@ -60,15 +64,20 @@ def sources(dataset: Dataset) -> Clue:
     return _named("source", source_names(dataset).fill_null("no source"))
 
 
-def _ranges(kind: Kind, values: pl.Series, shown: pl.Series, missing: str) -> Clue:
+def range_cells(values: pl.Series) -> np.ndarray:
     """Ranges of about one size, which never part equal values, and a last cell for the missing."""
     known = max(values.count(), 1)
     count = min(max(known // _ARTICLES_A_RANGE, 2), _MOST_RANGES)
     cells = ((values.rank("average") - 1) * count // known).rank("dense").cast(pl.Int64) - 1
-    table = pl.DataFrame({"cell": cells, "value": values, "shown": shown}).drop_nulls("cell")
+    return cells.fill_null(cells.drop_nulls().n_unique()).to_numpy()
+
+
+def _ranges(kind: Kind, values: pl.Series, shown: pl.Series, missing: str) -> Clue:
+    cells = range_cells(values)
+    table = pl.DataFrame({"cell": cells, "value": values, "shown": shown}).drop_nulls("value")
     firsts = table.sort("value").unique("cell", keep="first", maintain_order=True)["shown"]
     names = [f"from {first}" for first in firsts]
-    return Clue(kind, cells.fill_null(len(names)).to_numpy(), [*names, missing], ordered=True)
+    return Clue(kind, cells, [*names, missing], values)
 
 
 def _named(kind: Kind, values: pl.Series) -> Clue:
@@ -76,4 +85,4 @@ def _named(kind: Kind, values: pl.Series) -> Clue:
     counts = values.alias("name").value_counts().filter(pl.col("count") > 1)
     names = counts.sort("count", "name", descending=[True, False])["name"].head(_MOST_NAMES)
     cells = positions(values, names).astype(int) % (len(names) + 1)
-    return Clue(kind, cells, [*names, "(rare ones)"], ordered=False)
+    return Clue(kind, cells, [*names, "(rare ones)"])

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from gdmfn.audit.clues import Clue
+from gdmfn.audit.clues import Clue, range_cells
 from gdmfn.audit.finding import Fix
-from gdmfn.audit.prediction import skill
+from gdmfn.audit.prediction import proven_skill, skill
 from gdmfn.audit.sample import FEWEST_IN_A_CLASS, Holdout, Sample
 from gdmfn.data.chronology import article_times
 from gdmfn.data.dataset import Dataset
@@ -32,7 +32,7 @@ def remedy(sample: Sample, clue: Clue, split_in_use: str | None) -> Fix | None:
     if clue.kind == "source" and _by_group(sample, source_names(sample.dataset)):
         advice = "Make a copy whose groups are the sources, so that whole sources are held out."
         return Fix(advice=advice, cleaning="group_by_source")
-    if clue.ordered and (kept := matched(sample.dataset, clue)) is not None:
+    if (kept := matched(sample.dataset, clue)) is not None:
         advice = (
             f"Make a copy with equally many articles of each class from each {range_name(clue)}. "
             f"It keeps {kept.sum():,} of the {len(kept):,}."
@@ -46,14 +46,21 @@ def range_name(clue: Clue) -> str:
 
 
 def matched(dataset: Dataset, clue: Clue) -> np.ndarray | None:
-    """A mask that evens out the classes in every cell, unless too little would be left."""
+    """A mask that evens out the classes in every cell, unless that leaves too little or a leak."""
+    if clue.values is None:
+        return None
     label, size = pl.col("label"), pl.len().over("cell", "label")
     complete = label.drop_nulls().n_unique().over("cell") == len(dataset.labels)
     fewest = pl.col("size").filter(label.is_not_null()).min().over("cell")
     draw = pl.int_range(pl.len()).shuffle(seed=0).over("cell", "label")
     table = dataset.articles.select(label, cell=clue.cells).with_columns(size=size)
     kept = table.select(label.is_null() | (complete & (draw < fewest))).to_series().to_numpy()
-    return kept if (kept & (dataset.targets == 0)).sum() >= _FEWEST_MATCHED else None
+    labelled = kept & (dataset.targets >= 0)
+    if labelled.sum() < _FEWEST_MATCHED * len(dataset.labels):
+        return None
+    # Where one class ends and the next begins, a range holds both and still parts them.
+    finer = range_cells(clue.values.filter(labelled))
+    return None if proven_skill(finer, dataset.targets[labelled]) else kept
 
 
 def _splits(sample: Sample) -> Iterator[tuple[Literal["group", "time"], Holdout]]:

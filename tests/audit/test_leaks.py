@@ -11,8 +11,7 @@ from tests.audit.planted import COUNT, IS_FAKE, LABELS, days, kinds, only_findin
 from tests.invented import relabelled
 
 ROWS = np.arange(COUNT)
-# Most fakes come first, and most real articles after them.
-EARLY_FAKES = days(ROWS + 1000 * ((ROWS % 12 < 2) == IS_FAKE))
+EARLY_FAKES = days(ROWS + 1000 * (~IS_FAKE & (ROWS % 3 > 0)))
 OWN_OUTLETS = [f"{label}{row % 12}.example" for row, label in enumerate(LABELS)]
 
 
@@ -45,7 +44,7 @@ def test_a_slight_lean_is_not_worth_a_finding_however_certain():
 
 
 def test_dates_are_shown_and_evened_out():
-    dataset = planted(published=days(ROWS + 1000 * (~IS_FAKE & (ROWS % 3 > 0))))
+    dataset = planted(published=EARLY_FAKES)
     finding = only_finding(dataset)
     assert (finding.kind, finding.tallies[-1].by_class["fake"]) == ("time", 0)
     assert finding.figures["balanced_accuracy"] == pytest.approx(5 / 6, abs=0.07)
@@ -57,7 +56,10 @@ def test_dates_are_shown_and_evened_out():
 
 
 def test_classes_that_never_overlap_in_time_have_no_fix():
-    assert only_finding(planted(published=days(ROWS + 1000 * IS_FAKE))).fix is None
+    count = 4000
+    labels = np.where(np.arange(count) < 1950, "fake", "real")
+    table = {"text": texts(count, length=4), "label": labels, "published": days(range(count))}
+    assert only_finding(assemble(pl.DataFrame(table))).fix is None
 
 
 def test_a_split_is_offered_and_then_clears_the_run():
