@@ -20,6 +20,8 @@ CELL = """([x, y]) => {
 def test_a_lesson_from_its_link_to_a_shared_state(home, demo_run):
     with serving(home) as address, browser_page() as page:
         requests, errors = watch(page)
+        # Scrolling to a menu would close it.
+        page.set_viewport_size({"width": 1360, "height": 1600})
         story = page.locator(".story")
         page.goto(f"{address}/lab?lesson=2")
         expect(story).to_contain_text("correcting mistakes")

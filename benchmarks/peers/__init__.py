@@ -1,0 +1,1 @@
+"""What GDMFN is timed against."""
