@@ -1,19 +1,22 @@
 """Named arrays on disk as safetensors, so that nothing stored is ever unpickled."""
 
 import json
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
 
 from gdmfn.files import replacing
 
 # Each value is a NumPy array, a SciPy CSR array or a list of strings.
 Arrays = dict[str, Any]
+# What `load_arrays` raises for a file that is missing, cut short or garbled.
+DAMAGE = FileNotFoundError, SafetensorError, ValueError, KeyError, TypeError
 
 
 def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
@@ -28,11 +31,15 @@ def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
             flat[f"{name}:dense"] = np.asarray(value, order="C")
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary:
-        save_file(flat, temporary)
+        save_file(flat, temporary, {"crc32": _checksum(flat)})
 
 
 def load_arrays(path: Path) -> Arrays:
-    flat = load_file(path)
+    with safe_open(path, "numpy") as file:
+        flat = {key: file.get_tensor(key) for key in file.offset_keys()}
+        checksum = (file.metadata() or {}).get("crc32")
+    if checksum and checksum != _checksum(flat):
+        raise ValueError(f"{path} has changed since it was written")
     arrays: Arrays = {}
     for key, value in sorted(flat.items()):
         name, kind = key.rsplit(":", 1)
@@ -43,14 +50,23 @@ def load_arrays(path: Path) -> Arrays:
         elif kind == "data":
             parts = value, flat[f"{name}:indices"], flat[f"{name}:indptr"]
             arrays[name] = sp.csr_array(parts, shape=tuple(flat[f"{name}:shape"]))
+            # SciPy's compiled code would follow an index out of bounds.
+            arrays[name].check_format(full_check=True)
     return arrays
+
+
+def _checksum(flat: Mapping[str, np.ndarray]) -> str:
+    total = 0
+    for key, value in sorted(flat.items()):
+        total = zlib.crc32(value.reshape(-1).view(np.uint8).data, zlib.crc32(key.encode(), total))
+    return str(total)
 
 
 def load_if_whole(path: Path) -> Arrays | None:
     """For what is cached: a missing or damaged file just has to be made again."""
     try:
         return load_arrays(path)
-    except (FileNotFoundError, SafetensorError):
+    except DAMAGE:
         return None
 
 

@@ -80,11 +80,21 @@ def _look_up(keys: set[bytes], cache: Path) -> dict[bytes, bytes]:
 def _save(rows: dict[bytes, bytes], cache: Path) -> None:
     cache.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(cache / _FILE)) as database, database:
-            database.execute("CREATE TABLE IF NOT EXISTS encodings (key BLOB PRIMARY KEY, value)")
-            database.executemany("INSERT OR IGNORE INTO encodings VALUES (?, ?)", rows.items())
+        try:
+            _insert(rows, cache / _FILE)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:  # the file is damaged, so it is begun afresh
+            (cache / _FILE).unlink(missing_ok=True)
+            _insert(rows, cache / _FILE)
     except sqlite3.DatabaseError as error:
         raise UserError(
-            f"Encodings could not be saved in {cache} ({error}). Check the free space, or clear "
-            "the cache with 'gdmfn remove --cache'."
+            f"Encodings could not be saved in {cache} ({error}). Check the free space and the "
+            "permissions, or clear the cache with 'gdmfn remove --cache'."
         ) from error
+
+
+def _insert(rows: dict[bytes, bytes], path: Path) -> None:
+    with closing(sqlite3.connect(path, timeout=60)) as database, database:
+        database.execute("CREATE TABLE IF NOT EXISTS encodings (key BLOB PRIMARY KEY, value)")
+        database.executemany("INSERT OR IGNORE INTO encodings VALUES (?, ?)", rows.items())
