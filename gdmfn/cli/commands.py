@@ -1,6 +1,8 @@
 """The commands for the app, datasets and runs."""
 
 import shutil
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,7 +11,8 @@ from typer import Argument, Option
 from gdmfn.cli.entries import carry_out, dataset_line, listed
 from gdmfn.cli.terminal import AsJson, print_json, say
 from gdmfn.errors import UserError
-from gdmfn.workspace.catalog import Kind, Workspace
+from gdmfn.workspace.catalog import Workspace
+from gdmfn.workspace.manifest import Kind
 
 cli = typer.Typer()
 
@@ -59,6 +62,10 @@ def train(
             raise UserError(f"--set takes KEY=VALUE, as in --set layers=3, not '{pair}'.")
         values[key.strip().replace("-", "_")] = value.strip()
     settings = Settings.of(**values)
+    # By id, so that the job still means this data if it is started again later.
+    workspace = Workspace()
+    dataset = workspace.find("dataset", dataset).id
+    test = None if test is None else workspace.find("dataset", test).id
     entry = carry_out(TrainTask(dataset=dataset, test=test, settings=settings, name=name))
     summary = load_summary(entry)
     if as_json:
@@ -71,20 +78,42 @@ def train(
     )
 
 
+@cli.command("open")
+def open_(
+    file: Annotated[Path, Argument(help="Made by: gdmfn export RUN --out FILE.gdmfn")],
+    as_json: AsJson = False,
+) -> None:
+    """Bring in a saved run, with its dataset."""
+    from gdmfn.jobs.tasks import OpenTask
+
+    workspace = Workspace()
+    earlier = {run.id for run in workspace.entries("run")}
+    run = carry_out(OpenTask(path=file))
+    if as_json:
+        return print_json(listed(run))
+    dataset = workspace.find("dataset", run.details["dataset"])
+    outcome = "Already here as" if run.id in earlier else "Opened as"
+    return say(f"{outcome} the run '{run.name}', on {dataset_line(dataset)}")
+
+
 @cli.command("list")
 def list_(as_json: AsJson = False) -> None:
     """Show the stored datasets and their runs."""
     workspace = Workspace()
     datasets, runs = workspace.entries("dataset"), workspace.entries("run")
+    damaged = workspace.damaged()
     if as_json:
-        return print_json({"datasets": [*map(listed, datasets)], "runs": [*map(listed, runs)]})
+        found = {"datasets": [*map(listed, datasets)], "runs": [*map(listed, runs)]}
+        lost = [{"kind": one.kind, "id": one.id} for one in damaged]
+        return print_json(found | ({"damaged": lost} if lost else {}))
     for dataset in datasets:
         say(dataset_line(dataset))
         for run in (run for run in runs if run.details["dataset"] == dataset.id):
             summary = run.details["summary"]
             recipe = f"{summary['settings']['preset']}, {summary['split']}"
             say(f"  run {run.name}: {recipe}, macro-F1 {run.details['macro_f1']:.3f}")
-    return None if datasets else say("Nothing is stored yet. Start with: gdmfn import")
+    say(*(one.damage for one in damaged))
+    return None if datasets or damaged else say("Nothing is stored yet. Start with: gdmfn import")
 
 
 @cli.command()
@@ -102,12 +131,15 @@ def remove(
     if cache == (name is not None):
         raise UserError("Name one dataset or run to remove, or give --cache alone.")
     if name is None:
-        shutil.rmtree(workspace.root / "cache", ignore_errors=True)
+        with suppress(FileNotFoundError):
+            shutil.rmtree(workspace.root / "cache")
         return say("Removed the cache.")
     kinds: list[Kind] = ["run"] if is_run else ["dataset"]
     if not (is_run or is_dataset or with_runs):
         kinds.append("run")
-    found = [one for kind in kinds for one in workspace.entries(kind) if name in (one.name, one.id)]
+    stored = [*workspace.entries("dataset"), *workspace.entries("run"), *workspace.damaged()]
+    named = {one.id: one for one in stored if one.kind in kinds and name in (one.name, one.id)}
+    found = [named[name]] if name in named else [*named.values()]
     if not found:
         raise UserError(f"There is no {' or '.join(kinds)} named '{name}'. See: gdmfn list")
     if len(found) > 1:

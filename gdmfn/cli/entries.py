@@ -9,12 +9,14 @@ from gdmfn.workspace.catalog import Entry, Workspace
 if TYPE_CHECKING:
     from gdmfn.jobs.tasks import Task
 
+_UNLISTED = "summary", "checksums"
+
 
 def carry_out(task: "Task") -> Entry:
-    from gdmfn.jobs.runner import run_here
+    from gdmfn.jobs.runner import run_in_foreground
 
     with progress_bar() as progress:
-        return run_here(Workspace(), task, progress)
+        return run_in_foreground(Workspace(), task, progress)
 
 
 def report_import(entry: Entry, as_json: bool) -> None:
@@ -38,7 +40,7 @@ def look_out_line(entry: Entry) -> list[str]:
 
 
 def listed(entry: Entry) -> dict[str, object]:
-    details = {key: value for key, value in entry.details.items() if key != "summary"}
+    details = {key: value for key, value in entry.details.items() if key not in _UNLISTED}
     return {"name": entry.name, "id": entry.id, "created": entry.created, **details}
 
 

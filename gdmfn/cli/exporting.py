@@ -8,6 +8,7 @@ from typer import Argument, Option
 from gdmfn.cli.entries import carry_out, dataset_line
 from gdmfn.cli.terminal import progress_bar, say
 from gdmfn.errors import UserError
+from gdmfn.files import replacing
 from gdmfn.workspace.catalog import Workspace
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ _TABLE = "A .csv, .tsv, .xlsx, .parquet, .json or .jsonl table"
 
 def export(
     run: str,
-    out: Annotated[Path, Option(help=f"{_TABLE}, a .png, .svg or .gexf graph, or .html.")],
+    out: Annotated[Path, Option(help=f"{_TABLE}, a .png, .svg or .gexf graph, .html, or .gdmfn.")],
     article: Annotated[
         list[str] | None, Option(metavar="ID", help="An article to report on, or to ring.")
     ] = None,
@@ -26,18 +27,25 @@ def export(
         bool, Option("--with-accounts", help="Keep account names in a report.")
     ] = False,
 ) -> None:
-    """Write a run's held-out predictions, its graph, or a report on some articles."""
+    """Write a run's held-out predictions, its graph, a report on some articles, or all of it."""
     from gdmfn.api import open_run
     from gdmfn.exports.picture import PICTURE_FORMATS, Picture
     from gdmfn.exports.report import Report, report_bytes
     from gdmfn.exports.saving import checked_suffix, save
     from gdmfn.exports.tables import TABLE_FORMATS
     from gdmfn.jobs.tasks import LayoutTask
+    from gdmfn.workspace.saved_runs.contents import SUFFIX
+    from gdmfn.workspace.saved_runs.saving import write_saved_run
     from gdmfn.workspace.store import load_layout
     from gdmfn.workspace.verdicts import Verdicts
 
-    suffix = checked_suffix(out, [*TABLE_FORMATS, *PICTURE_FORMATS, ".html"])
-    workspace, opened = Workspace(), open_run(run)
+    suffix = checked_suffix(out, [*TABLE_FORMATS, *PICTURE_FORMATS, ".html", SUFFIX])
+    workspace = Workspace()
+    if suffix == SUFFIX:
+        with replacing(out) as temporary:
+            write_saved_run(workspace, workspace.find("run", run), temporary)
+        return say(f"Wrote {out}, with the run's whole dataset. Open it with: gdmfn open FILE")
+    opened = open_run(run)
     rows = tuple(opened.dataset.row_of(id_) for id_ in article or [])
     if suffix in TABLE_FORMATS:
         return _write(opened.table().filter(_among(article)), out, "articles")
@@ -73,6 +81,7 @@ def predict(
     from gdmfn.api import open_run
     from gdmfn.exports.saving import checked_suffix
     from gdmfn.exports.tables import TABLE_FORMATS
+    from gdmfn.jobs.runner import turn
     from gdmfn.training.prediction import score_articles
     from gdmfn.workspace import store
 
@@ -82,7 +91,7 @@ def predict(
     if name is not None:
         workspace.check_name("run", name)
     new, cache = store.load_dataset(stored), workspace.cache(stored.details["fingerprint"])
-    with progress_bar() as progress:
+    with progress_bar() as progress, turn(workspace, progress):
         scored = score_articles(open_run(run), new, same_users, cache, progress)
     say(*scored.summary.scoring_notes, *scoring_sentences(scored))
     _write(scored.beliefs.last(len(new)).table(new, scored.summary.classes), out, "articles")

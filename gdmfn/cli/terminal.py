@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,8 +17,11 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 
 
 def say(*lines: str, error: bool = False) -> None:
+    # On Windows a pipe may know only one alphabet. Other letters are printed as escapes.
+    encoding = (sys.stderr if error else sys.stdout).encoding or "utf-8"
     for line in lines:
-        typer.echo(_printable(line), err=error)
+        encoded = _printable(line).encode(encoding, "backslashreplace")
+        typer.echo(encoded.decode(encoding), err=error)
 
 
 def print_json(value: object) -> None:

@@ -1,40 +1,49 @@
-"""Starting jobs, in the background or in this process, and carrying them out."""
+"""Starting jobs, in the background or in this process, and tidying up after them."""
 
-import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from filelock import Timeout
 
-from gdmfn.errors import UserError, explain
+from gdmfn.errors import UserError
 from gdmfn.jobs.job import Job, Status
+from gdmfn.jobs.recorder import Recorder
 from gdmfn.jobs.tasks import Task
-from gdmfn.progress import Progress, Update
+from gdmfn.progress import Progress
 from gdmfn.workspace.catalog import Entry, Workspace
 
-_SECONDS_BETWEEN_WRITES = 0.25
 _ENDED_JOBS_KEPT = 20
-_CURVE_POINTS_KEPT = 1500
+_NEVER_STARTED_AFTER_SECONDS = 600
+
+# A job must survive Ctrl+C in the server's terminal, and the closing of that terminal.
+_DETACHED: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    _DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
 
 
 def jobs(workspace: Workspace) -> list[Job]:
     """Newest first."""
     statuses = sorted(workspace.root.glob("jobs/*/status.json"), reverse=True)
-    return [job for path in statuses if (job := Job(path.parent)).is_readable()]
+    return [job for path in statuses if (job := Job(path.parent)).has_task()]
 
 
 def remove(workspace: Workspace, entry: Entry, with_runs: bool) -> None:
-    """Not while a job uses it: that would write its cache again."""
-    for job in jobs(workspace):
-        used = getattr(job.task, "dataset", None), getattr(job.task, "test", None)
-        if entry.id in used and job.status().state == "running":
+    """Delete an entry and the records of its jobs, unless one of those is running."""
+    with workspace.lock("jobs"):
+        going = [entry, *workspace.dependants(entry)]
+        theirs = [job for job in jobs(workspace) if any(job.concerns(one.id) for one in going)]
+        if any(job.status().state == "running" for job in theirs):
             raise UserError(f"A job is using '{entry.name}'. Wait for it, or cancel it in the app.")
-    workspace.remove(entry, with_runs)
+        workspace.remove(entry, with_runs)
+        for job in theirs:
+            job.delete()
+        _tidy(workspace)
 
 
 def new_job(workspace: Workspace) -> Job:
@@ -46,26 +55,37 @@ def new_job(workspace: Workspace) -> Job:
 
 def submit(workspace: Workspace, task: Task, job: Job | None = None) -> Job:
     """Start the task in a process of its own, unless the same work is already running."""
-    work = task.model_dump(exclude={"name"})
     with workspace.lock("jobs"):
-        for age, other in enumerate(jobs(workspace)):
-            if other.status().state == "running":
-                if other.task.model_dump(exclude={"name"}) == work:
-                    return other
-            elif age >= _ENDED_JOBS_KEPT:
-                shutil.rmtree(other.folder, ignore_errors=True)
+        for other in jobs(workspace):
+            if other.does_the_same_as(task) and other.status().state == "running":
+                return other
+        _tidy(workspace, task)
         job = job or new_job(workspace)
         job.write_task(task)
-        with job.log.open("wb") as log:
-            process = subprocess.Popen(
-                [sys.executable, "-m", __name__, str(job.folder)],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        job.write_status(Status.of_process(process.pid))
+        _launch(job)
         return job
+
+
+def restart(workspace: Workspace, job: Job) -> None:
+    """Start an interrupted job again, with its uploads, unless another tab already has."""
+    with workspace.lock("jobs"):
+        if (status := job.status()).state == "interrupted" and not status.dismissed:
+            _launch(job, status.directory)
+
+
+def run_in_foreground(workspace: Workspace, task: Task, progress: Progress) -> Entry:
+    """Carry out the task here, as a job that the app shows. Only a kill leaves its record."""
+    with workspace.lock("jobs"):
+        _tidy(workspace, task)
+        job = new_job(workspace)
+        job.write_task(task)
+        recorder = Recorder(job, also=progress.listener)
+        recorder.status.foreground, recorder.status.directory = True, Path.cwd()
+        recorder.write()
+    try:
+        return run_here(workspace, task, Progress(recorder))
+    finally:
+        job.delete()
 
 
 def run_here(workspace: Workspace, task: Task, progress: Progress) -> Entry:
@@ -89,48 +109,29 @@ def turn(workspace: Workspace, progress: Progress) -> Iterator[None]:
         lock.release()
 
 
-class _Recorder:
-    """Keeps a background job's status file up to date."""
-
-    def __init__(self, job: Job) -> None:
-        self.job, self.status = job, Status.of_process()
-        self._written = self._began = time.monotonic()
-
-    def __call__(self, update: Update) -> None:
-        status, now = self.status, time.monotonic()
-        due = update.stage != status.stage or now - self._written > _SECONDS_BETWEEN_WRITES
-        status.stage, status.fraction = update.stage, update.fraction
-        status.notice = update.notice or (status.notice if update.fraction else None)
-        if update.epoch:
-            status.curve = [*status.curve[-_CURVE_POINTS_KEPT:], update.epoch]
-        if not update.fraction:
-            self._began = now
-        elif update.fraction > 0.03 and now - self._began > 2:
-            status.seconds_left = (now - self._began) * (1 / update.fraction - 1)
-        if due:
-            # Windows refuses to replace a file that a page is reading; the next update will do.
-            with suppress(PermissionError):
-                self.job.write_status(status)
-            self._written = now
+def _launch(job: Job, directory: Path | None = None) -> None:
+    with job.log.open("wb") as log:
+        process = subprocess.Popen(
+            [sys.executable, "-X", "utf8", "-m", "gdmfn.jobs.worker", str(job.folder)],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            **_DETACHED,
+        )
+    job.write_status(Status.of_process(process.pid).model_copy(update={"directory": directory}))
 
 
-def _work(job: Job) -> None:
-    workspace = Workspace(job.folder.parent.parent)
-    with workspace.lock("jobs"):  # so that the first status, which `submit` writes, comes first
-        recorder = _Recorder(job)
-    status = recorder.status
-    try:
-        status.result, status.state = run_here(workspace, job.task, Progress(recorder)).id, "done"
-    except (UserError, OSError, MemoryError) as error:
-        status.error, status.state = explain(error), "failed"
-    except Exception as error:
-        status.error = f"GDMFN hit a fault of its own ({error!r}). The details are in {job.log}."
-        status.state = "failed"
-        raise
-    finally:
-        shutil.rmtree(job.uploads, ignore_errors=True)
-        job.write_status(status)
-
-
-if __name__ == "__main__":
-    _work(Job(Path(sys.argv[1])))
+def _tidy(workspace: Workspace, repeated: Task | None = None) -> None:
+    """Delete old jobs, those that never started, and interrupted ones that are being repeated."""
+    listed = jobs(workspace)
+    for age, job in enumerate(listed):
+        status = job.status()
+        if status.state == "interrupted" and not status.dismissed:
+            if repeated and job.does_the_same_as(repeated):
+                job.delete()
+        elif status.state != "running" and age >= _ENDED_JOBS_KEPT:
+            job.delete()
+    for job in {Job(folder) for folder in workspace.root.glob("jobs/*")}.difference(listed):
+        with suppress(FileNotFoundError):
+            if time.time() - job.folder.stat().st_mtime > _NEVER_STARTED_AFTER_SECONDS:
+                job.delete()

@@ -3,11 +3,11 @@
 The engine is imported inside `run`, so that a page can describe a task without loading torch.
 """
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from gdmfn.data.downloads import Download
 from gdmfn.progress import Progress
@@ -80,15 +80,35 @@ class TrainTask(BaseModel):
         if not self.rename:
             workspace.check_name("run", self.name)
         progress.report("Starting")
-        from gdmfn.workspace.store import dataset_to_train, load_dataset, save_run
+        from gdmfn.training.splits import prepare_test
+        from gdmfn.workspace.store import load_dataset, save_joined, save_run
 
-        stored = dataset_to_train(workspace, self.dataset, self.test, self.settings)
+        stored = workspace.find("dataset", self.dataset)
+        tested = None if self.test is None else workspace.find("dataset", self.test)
+        dataset, cache = load_dataset(stored), workspace.cache(stored.details["fingerprint"])
+        if tested:
+            dataset = prepare_test(dataset, load_dataset(tested), self.settings)
+            cache = workspace.joint_cache(dataset.fingerprint, [stored.id, tested.id])
         from gdmfn.training.cross_validation import cross_validate
 
-        cache = workspace.cache(stored.details["fingerprint"])
-        run = cross_validate(load_dataset(stored), self.settings, cache=cache, progress=progress)
+        run = cross_validate(dataset, self.settings, cache=cache, progress=progress)
         progress.report("Saving", 1)
+        if tested:  # only now, so that a training which is stopped leaves no dataset behind
+            stored = save_joined(workspace, dataset, stored, "+", tested)
         return save_run(workspace, run, stored, self.name, self.rename)
+
+
+class OpenTask(BaseModel):
+    """Bring in a run that was saved as one file."""
+
+    kind: Literal["open"] = "open"
+    path: Path
+
+    def run(self, workspace: Workspace, progress: Progress) -> Entry:
+        progress.report("Opening the saved run")
+        from gdmfn.workspace.saved_runs.opening import open_saved_run
+
+        return open_saved_run(workspace, self.path)
 
 
 class ScoreTask(BaseModel):
@@ -170,19 +190,29 @@ class DemoTask(BaseModel):
 
 
 Task = Annotated[
-    ImportTask | DownloadTask | TrainTask | ScoreTask | LayoutTask | AnswersTask | DemoTask,
+    ImportTask
+    | DownloadTask
+    | TrainTask
+    | OpenTask
+    | ScoreTask
+    | LayoutTask
+    | AnswersTask
+    | DemoTask,
     Field(discriminator="kind"),
 ]
 
 
 def _demo_dataset(workspace: Workspace) -> Entry | None:
-    return next((one for one in workspace.entries("dataset") if one.details["invented"]), None)
+    """The oldest, since copies of it are invented too."""
+    own = (one for one in reversed(workspace.entries("dataset")) if not one.from_a_file)
+    return next((one for one in own if one.details["invented"]), None)
 
 
 def demo_run(workspace: Workspace) -> Entry | None:
     dataset = _demo_dataset(workspace)
-    runs = workspace.runs_of(dataset) if dataset else []
-    settings = (Settings.model_validate(run.details["summary"]["settings"]) for run in runs)
-    return next(
-        (run for run, one in zip(runs, settings, strict=True) if one == _DEMO_SETTINGS), None
-    )
+    for run in workspace.runs_of(dataset) if dataset else []:
+        with suppress(ValidationError):  # a damaged run is not the demo
+            settings = Settings.model_validate(run.details["summary"]["settings"])
+            if settings == _DEMO_SETTINGS and not run.from_a_file:
+                return run
+    return None

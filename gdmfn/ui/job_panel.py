@@ -1,15 +1,20 @@
 """Following a background job from any tab."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
 import streamlit as st
 
 from gdmfn.jobs.job import Job, Status
-from gdmfn.jobs.runner import jobs, submit
-from gdmfn.jobs.tasks import Task, TrainTask
+from gdmfn.jobs.runner import jobs, restart, submit
+from gdmfn.jobs.tasks import Task
 from gdmfn.progress import duration
 from gdmfn.ui import charts
 from gdmfn.ui.server import is_read_only
-from gdmfn.ui.widgets import literal, select
-from gdmfn.workspace.catalog import Kind, Workspace
+from gdmfn.ui.widgets import errors_shown, literal, select
+from gdmfn.workspace.catalog import Workspace
+from gdmfn.workspace.manifest import Kind
 
 
 def start(workspace: Workspace, task: Task, job: Job | None = None) -> Job:
@@ -25,10 +30,10 @@ def follow(
     dataset: str | None = None,
     then: str | None = None,
 ) -> bool:
-    """Show the running jobs of a kind, and why the latest came to nothing, if it did.
+    """Show the running and interrupted jobs of a kind, and why the latest failed, if it did.
 
     The result of a job that this tab saw running becomes the page's choice, or opens on the page
-    `then`. Returns whether any job is still running.
+    `then`. Returns whether any job that the app started is still running.
     """
     if is_read_only():
         return False
@@ -39,20 +44,20 @@ def follow(
     for age, job in enumerate(found):
         status = job.status()
         if status.state == "running":
-            running = True
+            running |= not status.foreground
             _watched().add(job.id)
             _live(job, cancellable=True)
         elif makes and status.result and job.id in _watched():
             _watched().remove(job.id)
-            select(makes, status.result)
-            if then:
-                st.switch_page(f"pages/{then}.py", query_params={str(makes): status.result})
-            if isinstance(job.task, TrainTask) and job.task.test:
-                select("dataset", workspace.find("run", status.result).details["dataset"])
-                st.rerun()
+            _show_result(workspace, makes, status.result, then)
+        elif status.state == "interrupted" and not status.dismissed:
+            _ending(job, status)
+            with st.container(horizontal=True):
+                _action("Start it again", job, partial(restart, workspace, job))
+                _action("Dismiss", job, job.dismiss, "tertiary")
         elif not status.result and age == 0 and not status.dismissed:
-            _ending(status)
-            st.button("Dismiss", key=f"dismiss-{job.id}", on_click=job.dismiss, type="tertiary")
+            _ending(job, status)
+            _action("Dismiss", job, job.dismiss, "tertiary")
     return running
 
 
@@ -65,8 +70,33 @@ def wait_for(workspace: Workspace, task: Task) -> None:
     if (status := job.status()).state in ("running", "done"):
         _live(job, cancellable=False)
     else:
-        _ending(status)
+        _ending(job, status)
         st.button("Try again", on_click=lambda: st.session_state.pop(key))
+
+
+def _show_result(workspace: Workspace, kind: Kind, id_: str, page: str | None) -> None:
+    chosen: dict[Kind, str] = {kind: id_}
+    if kind == "run":
+        chosen["dataset"] = workspace.find("run", id_).details["dataset"]
+    for one in chosen:
+        select(one, chosen[one])
+    if page:
+        st.switch_page(f"pages/{page}.py", query_params={str(kind): id_})
+    st.rerun()
+
+
+def _action(
+    label: str,
+    job: Job,
+    act: Callable[[], None],
+    look: Literal["secondary", "tertiary"] = "secondary",
+) -> None:
+    """Not a callback, whose errors would show as a traceback."""
+    if st.button(label, key=f"{label}-{job.id}", type=look):
+        with errors_shown():
+            act()
+            _watched().add(job.id)
+            st.rerun()
 
 
 def _watched() -> set[str]:
@@ -87,20 +117,24 @@ def _live(job: Job, cancellable: bool) -> None:
         if status.notice:
             st.text(status.notice)
         if cancellable:
-            st.caption("This goes on if you reload or close the tab.")
-            st.button("Cancel", key=f"cancel-{job.id}", on_click=job.cancel)
+            st.caption(
+                "This was started from the command line."
+                if status.foreground
+                else "This goes on if you reload or close the tab."
+            )
+            _action("Cancel", job, job.cancel)
         if cancellable and status.curve:
             figure = charts.learning_curves(status.curve)
             charts.show(figure, "Loss by epoch for each network", 260, key=f"curve-{job.id}")
 
 
-def _ending(status: Status) -> None:
+def _ending(job: Job, status: Status) -> None:
     if status.error:
         st.error(literal(status.error))
     elif status.state == "cancelled":
         st.info("Cancelled. Nothing was stored.")
     else:
-        st.error(
-            "The work was interrupted, perhaps by a restart or a lack of memory. "
-            "Nothing was stored: start it again."
-        )
+        name = getattr(job.task, "name", "")
+        work = f"The work on '{name}'" if name else "The work"
+        cause = "perhaps by a restart or a lack of memory"
+        st.error(literal(f"{work} was interrupted, {cause}. Earlier work is intact."))

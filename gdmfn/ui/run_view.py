@@ -6,6 +6,7 @@ import streamlit as st
 from gdmfn.analysis import words
 from gdmfn.ui import charts
 from gdmfn.ui.loaded import run_of
+from gdmfn.ui.saved_runs import save_run_button
 from gdmfn.ui.take_away import table_buttons
 from gdmfn.ui.widgets import sentence, warn
 from gdmfn.workspace.catalog import Entry
@@ -24,6 +25,7 @@ def run_result(entry: Entry, dataset: Entry) -> None:
         if st.button("Find what to check", icon=":material/checklist:"):
             st.switch_page("pages/leads.py", query_params={"run": entry.id})
         table_buttons("predictions", lambda: run_of(entry, dataset).table())
+        save_run_button(entry)
     matrix, layers = st.columns(2, gap="large")
     with matrix:
         st.subheader("What it mixed up", anchor=False)

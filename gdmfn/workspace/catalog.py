@@ -8,33 +8,36 @@ jobs/  staging/  checkpoints/   work in progress
 """
 
 import json
-import os
 import shutil
-import time
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from uuid import uuid4
 
 from filelock import FileLock
 
 from gdmfn.errors import UserError
-from gdmfn.files import replacing, workspace_root
+from gdmfn.files import flush_to_disk, patiently, replacing, workspace_root
+from gdmfn.workspace import staging
+from gdmfn.workspace.manifest import FORMAT_VERSION, KINDS, MANIFEST, Kind, read_manifest
 
-FORMAT_VERSION = 1
-Kind = Literal["dataset", "run"]
 _LONGEST_NAME = 100
-_ABANDONED_AFTER_SECONDS = 24 * 3600
+_MADE_FROM = "made-from.txt"
+# An entry is renamed to this before it is deleted, so that it goes in one step.
+_REMOVED = ".removed-"
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A stored dataset or run. Its id is permanent; `details` is the rest of its manifest."""
+    """A stored dataset or run. Its id is permanent; `details` is the rest of its manifest.
+
+    One whose manifest is damaged has its id for a name, and no details.
+    """
 
     kind: Kind
     id: str
@@ -43,10 +46,24 @@ class Entry:
     details: dict[str, Any]
     folder: Path
 
+    @property
+    def from_a_file(self) -> bool:
+        """It came in a saved run, so somebody else made it."""
+        return bool(self.details.get("from_a_file"))
+
+    @property
+    def damage(self) -> str:
+        again = "import" if self.kind == "dataset" else "train"
+        again = "open its file" if self.from_a_file else f"{again} it"
+        return f"The {self.kind} '{self.name}' is damaged. Remove it and {again} again."
+
 
 class Workspace:
     def __init__(self, root: Path | None = None) -> None:
         self.root = root or workspace_root()
+        # Refuses a newer version's workspace before anything is done to it.
+        for kind in KINDS:
+            self.entries(kind)
 
     def lock(self, name: str = "catalog") -> FileLock:
         self.root.mkdir(parents=True, exist_ok=True)
@@ -55,26 +72,41 @@ class Workspace:
     def cache(self, fingerprint: str) -> Path:
         return self.root / "cache" / fingerprint
 
+    def joint_cache(self, fingerprint: str, made_from: list[str]) -> Path:
+        """The cache of a dataset that is not stored yet. It goes when any of its parts does."""
+        (folder := self.cache(fingerprint)).mkdir(parents=True, exist_ok=True)
+        (folder / _MADE_FROM).write_text(" ".join(made_from), encoding="utf-8")
+        return folder
+
     def entries(self, kind: Kind) -> list[Entry]:
-        """Newest first. An entry whose manifest is damaged does not hide the others."""
+        """Newest first, without those whose manifest is damaged."""
+        whole = (entry for entry in self._everything(kind) if entry.details)
+        return sorted(whole, key=lambda entry: entry.created, reverse=True)
+
+    def damaged(self) -> list[Entry]:
+        """What `entries` leaves out, and runs whose dataset has vanished."""
+        runs, datasets = self._everything("run"), self._everything("dataset")
+        ids = {dataset.id for dataset in datasets}
+        broken = [one for one in datasets if not one.details]
+        return broken + [run for run in runs if run.details.get("dataset") not in ids]
+
+    def _everything(self, kind: Kind) -> list[Entry]:
         found = []
-        for path in self.root.glob(f"{kind}s/*/manifest.json"):
-            with suppress(FileNotFoundError, json.JSONDecodeError, UnicodeDecodeError):
-                details = json.loads(path.read_bytes())
-                if details.pop("format") > FORMAT_VERSION:
-                    raise UserError(
-                        f"The workspace {self.root} was written by a newer GDMFN. Upgrade GDMFN, "
-                        "or set GDMFN_HOME to another folder."
-                    )
-                name, created = details.pop("name"), details.pop("created")
-                found.append(Entry(kind, path.parent.name, name, created, details, path.parent))
-        return sorted(found, key=lambda entry: entry.created, reverse=True)
+        for folder in self.root.glob(f"{kind}s/[!.]*"):
+            details = read_manifest(kind, folder)
+            if details or folder.is_dir():
+                name, created = details.pop("name", folder.name), details.pop("created", "")
+                found.append(Entry(kind, folder.name, name, created, details, folder))
+        return found
 
     def find(self, kind: Kind, name_or_id: str) -> Entry:
-        entries = self.entries(kind)
-        for entry in entries:
-            if name_or_id.strip() in (entry.id, entry.name):
-                return entry
+        entries, wanted = self.entries(kind), name_or_id.strip()
+        # Ids come first, so that no name can stand in for another entry.
+        by_id = [entry for entry in self._everything(kind) if entry.id == wanted]
+        for entry in by_id or [entry for entry in entries if entry.name == wanted]:
+            if not entry.details:
+                raise UserError(entry.damage)
+            return entry
         names = ", ".join(entry.name for entry in entries[:10])
         remedy = f"There are: {names}." if names else "There are none yet."
         raise UserError(f"There is no {kind} named '{name_or_id}'. {remedy}")
@@ -103,51 +135,51 @@ class Workspace:
         names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
         return next(name for name in names if name not in taken)
 
-    @contextmanager
-    def staging(self) -> Iterator[Path]:
+    def staging(self) -> AbstractContextManager[Path]:
         """A folder to fill and then `publish`. Whatever is left of it afterwards is deleted."""
-        for old in self.root.glob("staging/*"):
-            with suppress(FileNotFoundError):
-                if time.time() - old.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                    shutil.rmtree(old)
-        folder = self.root / "staging" / uuid4().hex[:12]
-        folder.mkdir(parents=True)
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+        return staging.new_folder(self.root / "staging")
 
     def publish(
-        self, kind: Kind, staged: Path, name: str, details: dict[str, Any], rename: bool = False
+        self,
+        kind: Kind,
+        staged: Path,
+        name: str,
+        details: dict[str, Any],
+        rename: bool = False,
+        id_: str | None = None,
     ) -> Entry:
         """Make a staged folder an entry, in one step. With `rename`, a taken name gets a number."""
+        folder = self.root / f"{kind}s" / (id_ or staged.name)
         with self.lock():
             name = self.free_name(kind, name) if rename else name
             self.check_name(kind, name)
-            if kind == "run" and not (self.root / "datasets" / details["dataset"]).is_dir():
+            needed = [details["dataset"]] if kind == "run" else details["made_from"]
+            if not all((self.root / "datasets" / one).is_dir() for one in needed):
                 raise UserError("The dataset was removed during training. Import it again.")
             created = datetime.now(UTC).isoformat()
             manifest = {"format": FORMAT_VERSION, "name": name.strip(), "created": created}
-            (staged / "manifest.json").write_text(json.dumps(manifest | details, indent=1))
+            manifest |= {key: value for key, value in details.items() if key not in manifest}
+            (staged / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
             for file in staged.iterdir():
-                with file.open("rb+") as written:
-                    os.fsync(written.fileno())
-            (self.root / f"{kind}s").mkdir(exist_ok=True)
-            staged.rename(self.root / f"{kind}s" / staged.name)
-            return self.find(kind, staged.name)
+                flush_to_disk(file)
+            folder.parent.mkdir(exist_ok=True)
+            patiently(lambda: staged.rename(folder))
+            return self.find(kind, folder.name)
 
     def amend(self, entry: Entry, **details: object) -> Entry:
         """Change details that nothing else was computed from."""
-        path = entry.folder / "manifest.json"
+        path = entry.folder / MANIFEST
         with self.lock():
             self.find(entry.kind, entry.id)
             with replacing(path) as temporary:
-                temporary.write_text(json.dumps(json.loads(path.read_bytes()) | details, indent=1))
+                manifest = json.loads(path.read_bytes()) | details
+                temporary.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+                flush_to_disk(temporary)
             return self.find(entry.kind, entry.id)
 
     def remove(self, entry: Entry, with_runs: bool = False) -> None:
-        """Delete a run, or a dataset and what was cached from it."""
-        with self.lock(), self.staging() as bin_folder:
+        """Delete a run, or a dataset and what was cached from it. This needs no free space."""
+        with self.lock():
             going = [*self.dependants(entry), entry]
             runs = [one for one in going[:-1] if one.kind == "run"]
             if runs and not with_runs:
@@ -155,9 +187,21 @@ class Workspace:
                     f"These runs need the dataset '{entry.name}': "
                     f"{', '.join(run.name for run in runs)}. Remove them first, or add --with-runs."
                 )
-            for one in going:
-                one.folder.rename(bin_folder / one.id)
-            in_use = {dataset.details["fingerprint"] for dataset in self.entries("dataset")}
-            for one in going:
-                if one.kind == "dataset" and one.details["fingerprint"] not in in_use:
-                    shutil.rmtree(self.cache(one.details["fingerprint"]), ignore_errors=True)
+            for folder in (one.folder for one in going if one.folder.exists()):
+                patiently(partial(folder.rename, folder.with_name(_REMOVED + uuid4().hex)))
+            removed = [
+                folder for kind in KINDS for folder in self.root.glob(f"{kind}s/{_REMOVED}*")
+            ]
+            for folder in removed + self._unused_caches(going):
+                shutil.rmtree(folder, ignore_errors=True)
+            staging.delete_abandoned(self.root / "staging")
+
+    def _unused_caches(self, gone: list[Entry]) -> list[Path]:
+        """Also those that a kill or a damaged manifest has left without a dataset."""
+        datasets = self.entries("dataset")
+        in_use, ids = {one.details["fingerprint"] for one in datasets}, {one.id for one in datasets}
+        for parts in self.root.glob(f"cache/*/{_MADE_FROM}"):
+            awaited = all(one.details.get("fingerprint") != parts.parent.name for one in gone)
+            if awaited and ids.issuperset(parts.read_text("utf-8", "replace").split(" ")):
+                in_use.add(parts.parent.name)
+        return [folder for folder in self.root.glob("cache/*") if folder.name not in in_use]

@@ -1,15 +1,16 @@
 """Datasets, runs and what is cached from them as files: Parquet, safetensors and JSON."""
 
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
-from safetensors import SafetensorError
 
-from gdmfn.arrays import Arrays, load_arrays, load_if_whole, prefixed, save_arrays, under
+from gdmfn.arrays import DAMAGE, Arrays, load_arrays, load_if_whole, prefixed, save_arrays, under
 from gdmfn.data.dataset import Dataset
 from gdmfn.errors import UserError
 from gdmfn.graph.layout import Layout
@@ -25,7 +26,10 @@ from gdmfn.workspace.catalog import Entry, Workspace
 if TYPE_CHECKING:
     from gdmfn.training.stored_model import StoredModel
 
-_TABLES = ("articles", "posts", "users")
+# Polars panics on some garbled files, and a panic is no `Exception`.
+UNREADABLE = (*DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException)
+TABLES = ("articles", "posts", "users")
+MODEL = "model.safetensors"
 _RUN_ARRAYS = ("fold_logits", "trained", "stages")
 
 
@@ -37,7 +41,20 @@ def save_dataset(
     made_from: Sequence[str] = (),
 ) -> Entry:
     """`made_from` is the ids of the datasets whose removal must take this one too."""
-    details = {table: getattr(dataset, table).height for table in _TABLES} | {
+    with workspace.staging() as folder:
+        details = write_dataset(dataset, folder) | {"made_from": made_from}
+        return workspace.publish("dataset", folder, name, details, rename)
+
+
+def write_dataset(dataset: Dataset, folder: Path) -> dict[str, Any]:
+    """Write the tables, and return the details for their manifest."""
+    checksums = {}
+    for table in TABLES:
+        # By way of memory, since Polars can report a full disk as a fault in the format.
+        getattr(dataset, table).write_parquet(content := BytesIO(), compression_level=1)
+        (folder / f"{table}.parquet").write_bytes(content.getbuffer())
+        checksums[table] = zlib.crc32(content.getbuffer())
+    return {table: getattr(dataset, table).height for table in TABLES} | {
         "labels": dataset.labels,
         "connected": int(dataset.connected.sum()),
         "notes": dataset.notes,
@@ -48,21 +65,22 @@ def save_dataset(
         "look_out_for": dataset.look_out_for,
         "row_counts": dataset.row_counts,
         "columns_read": dataset.columns_read,
-        "made_from": made_from,
+        "made_from": [],
         "fingerprint": dataset.fingerprint,
+        "checksums": checksums,
     }
-    with workspace.staging() as folder:
-        for table in _TABLES:
-            getattr(dataset, table).write_parquet(folder / f"{table}.parquet", compression_level=1)
-        return workspace.publish("dataset", folder, name, details, rename)
 
 
 def load_dataset(entry: Entry) -> Dataset:
+    def read(table: str) -> pl.DataFrame:
+        content = (entry.folder / f"{table}.parquet").read_bytes()
+        if "checksums" in details and details["checksums"][table] != zlib.crc32(content):
+            raise ValueError(f"the {table} have changed since they were written")
+        return pl.read_parquet(content)
+
     details = entry.details
     with _opening(entry):
-        articles, posts, users = (
-            pl.read_parquet(entry.folder / f"{table}.parquet", glob=False) for table in _TABLES
-        )
+        articles, posts, users = map(read, TABLES)
     facts = {fact: details[fact] for fact in ("platform", "invented", "numbered", "test_articles")}
     facts |= {fact: details[fact] for fact in ("look_out_for", "columns_read")}
     facts |= {fact: tuple(details[fact]) for fact in ("notes", "row_counts")}
@@ -78,8 +96,9 @@ def stored_copy(
             for fact in ("fingerprint", "test_articles")
         )
         alike &= set(made_from) <= set(entry.details["made_from"])
-        if alike and load_dataset(entry).articles.equals(dataset.articles):
-            return entry
+        with suppress(UserError):  # a damaged copy is no copy
+            if alike and load_dataset(entry).articles.equals(dataset.articles):
+                return entry
     return None
 
 
@@ -92,10 +111,10 @@ def dataset_to_train(
         return training
     tested = workspace.find("dataset", test)
     both = prepare_test(load_dataset(training), load_dataset(tested), settings)
-    return _save_joined(workspace, both, training, "+", tested)
+    return save_joined(workspace, both, training, "+", tested)
 
 
-def _save_joined(workspace: Workspace, both: Dataset, one: Entry, word: str, other: Entry) -> Entry:
+def save_joined(workspace: Workspace, both: Dataset, one: Entry, word: str, other: Entry) -> Entry:
     name, parts = f"{one.name[:40]} {word} {other.name[:40]}", [one.id, other.id]
     return stored_copy(workspace, both, parts) or save_dataset(workspace, both, name, True, parts)
 
@@ -114,7 +133,7 @@ def save_run(
     }
     with workspace.staging() as folder:
         save_arrays(beliefs, folder / "beliefs.safetensors")
-        save_arrays(run.model.arrays, folder / "model.safetensors")
+        save_arrays(run.model.arrays, folder / MODEL)
         return workspace.publish("run", folder, name, details, rename)
 
 
@@ -123,48 +142,66 @@ def save_scored(
 ) -> Entry:
     """A run that scored the `new` dataset, with the two datasets as one, which goes with either."""
     training = workspace.find("dataset", source.details["dataset"])
-    both = _save_joined(workspace, scored.dataset, new, "among", training)
+    both = save_joined(workspace, scored.dataset, new, "among", training)
     return save_run(workspace, scored, both, name, rename)
 
 
 def load_summary(entry: Entry) -> RunSummary:
-    return RunSummary.model_validate(entry.details["summary"])
+    with _opening(entry):
+        return RunSummary.model_validate(entry.details["summary"])
+
+
+def load_model(entry: Entry) -> Arrays:
+    with _opening(entry):
+        return load_arrays(entry.folder / MODEL)
 
 
 def load_run(entry: Entry, dataset: Dataset) -> Run:
-    def load(name: str) -> Arrays:
-        with _opening(entry):
-            return load_arrays(entry.folder / f"{name}.safetensors")
-
     @cache
     def open_model() -> "StoredModel":
         from gdmfn.training.stored_model import StoredModel
 
-        return StoredModel(summary, load("model"))
+        if not (entry.folder / MODEL).exists():
+            raise UserError(
+                f"The run '{entry.name}' is stored without its model, so it cannot read a text "
+                "again or score new ones. Train a run of your own for that."
+            )
+        return StoredModel(summary, load_model(entry))
 
-    arrays, summary = load("beliefs"), load_summary(entry)
-    by_text = summary.graph.kind == "text"
-    return Run(
-        summary,
-        dataset,
-        Links(summary.graph, arrays["similarities"])
-        if by_text
-        else Links.of(dataset, summary.graph),
-        Beliefs(**under("held_out", arrays)),
-        Beliefs(**under("what_if", arrays)),
-        **{name: arrays[name] for name in _RUN_ARRAYS},
-        open_model=open_model,
-    )
+    summary = load_summary(entry)
+    with _opening(entry):
+        arrays = load_arrays(entry.folder / "beliefs.safetensors")
+        by_text = summary.graph.kind == "text"
+        return Run(
+            summary,
+            dataset,
+            Links(summary.graph, arrays["similarities"])
+            if by_text
+            else Links.of(dataset, summary.graph),
+            Beliefs(**under("held_out", arrays)),
+            Beliefs(**under("what_if", arrays)),
+            **{name: arrays[name] for name in _RUN_ARRAYS},
+            open_model=open_model,
+        )
+
+
+def layout_name(graph: GraphChoice) -> str:
+    return f"layout-v2-{graph.kind}-{graph.min_shared_users}.safetensors"
 
 
 def layout_path(workspace: Workspace, dataset: Entry, graph: GraphChoice) -> Path:
-    name = f"layout-v2-{graph.kind}-{graph.min_shared_users}.safetensors"
-    return workspace.cache(dataset.details["fingerprint"]) / name
+    return workspace.cache(dataset.details["fingerprint"]) / layout_name(graph)
+
+
+def layout_file(workspace: Workspace, dataset: Entry, graph: GraphChoice) -> Path | None:
+    """The cached one, or else the one that came with the dataset in a saved run."""
+    places = layout_path(workspace, dataset, graph), dataset.folder / layout_name(graph)
+    return next((path for path in places if load_if_whole(path)), None)
 
 
 def load_layout(workspace: Workspace, dataset: Entry, graph: GraphChoice) -> Layout | None:
-    arrays = load_if_whole(layout_path(workspace, dataset, graph))
-    return Layout(**arrays) if arrays else None
+    path = layout_file(workspace, dataset, graph)
+    return Layout(**load_arrays(path)) if path else None
 
 
 def answers_path(workspace: Workspace, dataset: Entry) -> Path:
@@ -176,8 +213,5 @@ def answers_path(workspace: Workspace, dataset: Entry) -> Path:
 def _opening(entry: Entry) -> Iterator[None]:
     try:
         yield
-    except (FileNotFoundError, SafetensorError, pl.exceptions.PolarsError) as error:
-        again = "import" if entry.kind == "dataset" else "train"
-        raise UserError(
-            f"The {entry.kind} '{entry.name}' is damaged. Remove it and {again} it again."
-        ) from error
+    except UNREADABLE as error:
+        raise UserError(entry.damage) from error

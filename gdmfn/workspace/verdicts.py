@@ -1,21 +1,29 @@
 """The user's own verdicts. They belong to an article's text, so they outlive datasets and runs."""
 
 import hashlib
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
+from pathlib import Path
 
 import polars as pl
 
 from gdmfn.data.dataset import Dataset, text_key
 from gdmfn.errors import UserError
+from gdmfn.files import patiently
 from gdmfn.workspace.catalog import Workspace
 
 _COLUMNS = ("key", "verdict", "note", "time", "id", "url", "article")
+_SCHEMA = pl.Schema({"number": pl.Int64, **dict.fromkeys(_COLUMNS, pl.String)})
 _LONGEST_VERDICT, _LONGEST_NOTE, _OPENING = 60, 10_000, 300
+
+
+class DamagedVerdicts(UserError):
+    """The file is no longer a database of verdicts."""
 
 
 class Verdicts:
@@ -41,7 +49,7 @@ class Verdicts:
             database.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
     def undo(self, dataset: Dataset, row: int) -> None:
-        numbers = self._matched(dataset).filter(row=row)["number"]
+        numbers = self._matched(dataset, self.everything()).filter(row=row)["number"]
         with self._opened() as database:
             database.executemany("DELETE FROM verdicts WHERE rowid = ?", zip(numbers))
 
@@ -51,20 +59,39 @@ class Verdicts:
         if self._path.exists():
             with self._opened() as database:
                 rows = database.execute("SELECT rowid, * FROM verdicts ORDER BY rowid").fetchall()
-        schema = {"number": pl.Int64, **dict.fromkeys(_COLUMNS, pl.String)}
-        table = pl.DataFrame(rows, schema, orient="row")
+        table = pl.DataFrame(rows, _SCHEMA, orient="row")
         return table.unique(["key", "id", "url"], keep="last", maintain_order=True)
 
+    def damage(self) -> str | None:
+        try:
+            self.everything()
+        except DamagedVerdicts as error:
+            return str(error)
+        return None
+
+    def set_aside(self) -> Path:
+        """Start afresh, and keep the damaged file for whoever can recover it."""
+        kept = self._path.with_stem(f"verdicts-damaged-{datetime.now(UTC):%Y%m%d-%H%M%S}")
+        return patiently(lambda: self._path.rename(kept))
+
     def classes(self) -> list[str]:
-        return self.everything()["verdict"].unique(maintain_order=True).to_list()
+        return self._readable()["verdict"].unique(maintain_order=True).to_list()
 
     def on(self, dataset: Dataset) -> pl.DataFrame:
         """`row`, `verdict`, `note` and `time` of the dataset's articles that have one."""
-        return self._matched(dataset).select("row", "verdict", "note", "time")
+        return self._matched(dataset, self._readable()).select("row", "verdict", "note", "time")
 
-    def _matched(self, dataset: Dataset) -> pl.DataFrame:
+    def _readable(self) -> pl.DataFrame:
+        """For what only shows verdicts beside other things, which a damaged file must not stop."""
+        try:
+            return self.everything()
+        except DamagedVerdicts as error:
+            logging.getLogger("gdmfn").warning(error)
+            return pl.DataFrame(schema=_SCHEMA)
+
+    def _matched(self, dataset: Dataset, known: pl.DataFrame) -> pl.DataFrame:
         """Only where articles share a text do their ids or addresses have to match too."""
-        if (known := self.everything()).is_empty():
+        if known.is_empty():
             return known.with_row_index("row")
         articles = dataset.articles.select("id", "url", _keys(dataset)).with_row_index("row")
         pairs = articles.with_columns(
@@ -79,13 +106,13 @@ class Verdicts:
         """For export: those of one dataset, under its ids, or else all."""
         if dataset is None:
             return self.everything().select("id", "verdict", "note", "time", "url", "article")
-        found = self.on(dataset)
+        found = self._matched(dataset, self.everything())
         ids, texts = dataset.articles["id"], dataset.texts.str.head(_OPENING).alias("article")
         return found.select(ids[found["row"]], "verdict", "note", "time", texts[found["row"]])
 
     def as_labels(self, dataset: Dataset) -> Dataset:
         """The same articles, labelled by the verdicts alone."""
-        if (found := self.on(dataset)).is_empty():
+        if (found := self._matched(dataset, self.everything())).is_empty():
             raise UserError("None of this dataset's articles has a verdict yet. Record some first.")
         labels = pl.Series([None] * len(dataset), dtype=pl.String)
         labels.scatter(found["row"], found["verdict"])
@@ -105,10 +132,15 @@ class Verdicts:
             with closing(sqlite3.connect(self._path)) as database, database:
                 database.execute(f"CREATE TABLE IF NOT EXISTS verdicts ({', '.join(_COLUMNS)})")
                 yield database
-        except sqlite3.DatabaseError as error:
+        except sqlite3.OperationalError as error:
             raise UserError(
                 f"The verdicts in {self._path} cannot be used ({error}). Check the free space and "
-                "the permissions, or restore the file from a backup."
+                "the permissions."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise DamagedVerdicts(
+                f"The verdicts in {self._path} are damaged and cannot be used. Restore the file "
+                "from a backup, or move it away to start afresh."
             ) from error
 
 

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from gdmfn import Settings, UserError
@@ -9,14 +7,7 @@ from gdmfn.progress import SILENT
 from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Workspace
 from tests.invented import write
-
-
-def wait(job, until=lambda status: status.state != "running"):
-    for _ in range(1200):
-        if until(status := job.status()):
-            return status
-        time.sleep(0.1)
-    pytest.fail(f"still {status.stage}")
+from tests.workspace.helpers import wait
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""A run and its dataset as one file, which opens in another workspace."""
