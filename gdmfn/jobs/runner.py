@@ -61,8 +61,12 @@ def submit(workspace: Workspace, task: Task, job: Job | None = None) -> Job:
                 return other
         _tidy(workspace, task)
         job = job or new_job(workspace)
-        job.write_task(task)
-        _launch(job)
+        try:
+            job.write_task(task)
+            _launch(job)
+        except OSError:  # on a full disk, its uploads must not keep the last of the room
+            job.delete()
+            raise
         return job
 
 

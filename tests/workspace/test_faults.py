@@ -57,15 +57,12 @@ def test_an_interrupted_upload_is_kept_until_it_is_dismissed(stored, tables):
 
 @posix
 def test_a_full_disk_is_named_and_changes_nothing(stored, tables):
-    def ending(*arguments):
-        ended = gdmfn_after(limit, *arguments)
-        return ended.returncode, ended.stderr[:23]
-
     earlier = contents(stored.root)
-    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))"
-    full = 2, "Error: The disk is full"
-    assert ending("import", *tables, "--name", "new") == full
-    assert ending("export", "run", "--out", stored.root / "graph.svg") == full
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))"
+    ended = gdmfn_after(limit, "import", *tables, "--name", "new")
+    assert (ended.returncode, ended.stderr[:23]) == (2, "Error: The disk is full")
+    saving = "from gdmfn.arrays import *; save_arrays({'ones': np.ones(9000)}, Path('ones'))"
+    assert "OSError: [Errno 27]" in gdmfn_after(f"{limit}\n{saving}", cwd=stored.root).stderr
     assert contents(stored.root) == earlier
 
 
