@@ -21,7 +21,7 @@ def save_run_button(run: Entry) -> None:
     st.download_button(
         "Save as one file",
         partial(_saved, run),
-        re.sub(r"\W+", "-", run.name) + SUFFIX,
+        "-".join(re.findall(r"\w+", run.name) or ["run"]) + SUFFIX,
         on_click="ignore",
         icon=":material/save:",
         help="To open in another copy of GDMFN. The file holds the whole dataset, with its posts "
