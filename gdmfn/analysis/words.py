@@ -22,6 +22,7 @@ def describe_run(summary: RunSummary) -> list[str]:
     return [
         result_sentence(summary),
         *warning_sentences(summary),
+        *(f"Audit: {finding.message}" for finding in summary.findings),
         trust_sentence(summary),
         *(stage_sentence(summary, stage) for stage in summary.early),
         layers_sentence(summary),

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from gdmfn.arrays import Arrays, prefixed
+from gdmfn.audit.checks import bearing_on_score
 from gdmfn.data.chronology import as_of
 from gdmfn.data.dataset import Dataset
 from gdmfn.data.stages import Stage
@@ -134,6 +135,7 @@ def cross_validate(
         trust=measure_trust(first.beliefs.probabilities[tested], dataset.targets[tested]),
         event_gap=gap,
         early=when_fresh,
+        findings=bearing_on_score(dataset, folds.of_article, folds.trained, folds.kind),
     )
     model = StoredModel(summary, _model_arrays(views, first.fitted))
     return Run(

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from gdmfn.audit.finding import Finding
 from gdmfn.data.stages import Stage
 from gdmfn.settings import GraphChoice, Settings, Smoothing, SplitKind
 
@@ -129,6 +130,7 @@ class RunSummary(Record):
     event_gap: EventGap | None
     early: dict[Stage, Measured]
     scoring: Scoring | None = None
+    findings: list[Finding] = []
 
     @property
     def scoring_notes(self) -> list[str]:
@@ -180,6 +182,7 @@ class RunSummary(Record):
             "majority_macro_f1": self.majority.macro_f1,
             "smoothing": self.smoothing and self.smoothing.model_dump(),
             "graph": self.graph.kind,
+            "findings": [one.model_dump(include={"kind", "message"}) for one in self.findings],
             **self.trust.model_dump(exclude={"reliability", "coverage", "sure_calls"}),
             **{
                 f"macro_f1_{stage.name.lower()}": one.scores.macro_f1
