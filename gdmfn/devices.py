@@ -1,11 +1,14 @@
 """Which processor trains."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import torch
 
 from gdmfn.errors import UserError
+
+Result = TypeVar("Result")
 
 
 def available_devices() -> list[str]:
@@ -29,7 +32,7 @@ def choose_device(wanted: str) -> str:
 
 @contextmanager
 def small_steps() -> Iterator[None]:
-    """For many small operations: one thread, and the caller's random numbers left as they were.
+    """For many small operations: one thread each.
 
     Threads gain little on small tensors, and wait on each other ten times over as soon as another
     program takes a core. On one thread, results also do not depend on how many cores there are.
@@ -37,10 +40,38 @@ def small_steps() -> Iterator[None]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng():
-            yield
+        yield
     finally:
         torch.set_num_threads(threads)
+
+
+def side_by_side(device: str) -> int:
+    """How many trainings of one thread each keep the device busy."""
+    return torch.get_num_threads() if device == "cpu" else 1
+
+
+def halving(size: int, attempt: Callable[[int], Result]) -> Result:
+    """Try with half the batch size each time that the GPU runs out of memory."""
+    while size > 1:
+        try:
+            return attempt(size)
+        except torch.OutOfMemoryError:
+            size //= 2
+        # Only here, where the error no longer holds the attempt's tensors.
+        torch.cuda.empty_cache()
+    with gpu_memory_explained():
+        return attempt(size)
+
+
+@contextmanager
+def gpu_memory_explained() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise UserError(
+            "The GPU ran out of memory, and a smaller batch does not help. Close other programs "
+            "that use it, use fewer views, or set the device to cpu."
+        ) from None
 
 
 def fast_precision(device: str) -> torch.dtype:

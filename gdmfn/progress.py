@@ -2,8 +2,11 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, pairwise
+from statistics import fmean
+from threading import Lock
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,28 @@ class Progress:
 
     def announce(self, notice: str) -> None:
         """Say something that should stay in sight, such as how long a wait will be."""
+        self.hear(Update(notice, self.start, notice=notice))
+
+    def hear(self, update: Update) -> None:
         if self.listener:
-            self.listener(Update(notice, self.start, notice=notice))
-        else:
-            logging.getLogger("gdmfn").warning(notice)
+            self.listener(update)
+        elif update.notice:
+            logging.getLogger("gdmfn").warning(update.notice)
+
+    def together(self, weights: Sequence[float]) -> list["Progress"]:
+        """Parts that advance at the same time, from any thread. The earliest names the stage."""
+        done, stages, lock = [0.0] * len(weights), [""] * len(weights), Lock()
+
+        def listen(part: int, update: Update) -> None:
+            with lock:
+                done[part], stages[part] = max(done[part], update.fraction), update.stage
+                busy = (
+                    stage for stage, share in zip(stages, done, strict=True) if stage and share < 1
+                )
+                fraction = self._at(fmean(done, weights))
+                self.hear(replace(update, stage=next(busy, update.stage), fraction=fraction))
+
+        return [Progress(partial(listen, part)) for part in range(len(weights))]
 
     def split(self, weights: Sequence[float]) -> list["Progress"]:
         """Consecutive stretches whose lengths are in proportion to `weights`."""

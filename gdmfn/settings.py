@@ -16,6 +16,15 @@ Rule = Literal["paper", "anchored"]
 Normalisation = Literal["none", "row", "symmetric"]
 Propagation = Literal["symmetric", "row", "column"]
 GraphKind = Literal["users", "text", "source"]
+Baseline = Literal[
+    "majority",
+    "logistic",
+    "naive-bayes",
+    "decision-tree",
+    "svm",
+    "random-forest",
+    "correct-and-smooth",
+]
 MOST_LAYERS, STRONGEST_COUPLING = 50, 1e6
 
 
@@ -144,7 +153,10 @@ class Settings(BaseModel):
     single_task: str | None = _setting(None, "The folder of the single-task classifiers.")
     components: int = _setting(256, "Principal components kept of Tetrathlon's; 0 is all.", ge=0)
     posts_per_article: int | None = _setting(None, "The post views read only this many.", ge=1)
+    table: str | None = _setting(None, "A file of your own vectors by id, for the table view.")
 
+    baseline: Baseline | None = _setting(None, "A simpler model in place of the network.")
+    probabilities: str | None = _setting(None, "A file of your own model's, in place of training.")
     members: int = _setting(5, "Networks a fold, each with its own validation part.", ge=1, le=20)
     validation_share: float = _setting(0.2, "What a network holds out.", ge=0.02, le=0.5)
     hidden: int = _setting(100, "Units in each hidden layer.", ge=1, le=2048)
@@ -176,7 +188,12 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _start_from_preset(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return _PRESET_VALUES.get(str(values.get("preset")), {}) | values
+        start = _PRESET_VALUES.get(str(values.get("preset")), {})
+        if values.get("baseline"):
+            start = start | {"through_layers": False, "layers": 0}
+        if values.get("probabilities"):
+            values = values | {"through_layers": False, "members": 1}
+        return start | values
 
     @field_validator("views", mode="before")
     @classmethod
@@ -194,7 +211,28 @@ class Settings(BaseModel):
             )
         if self.min_shared_users > 1 and self.graph not in (None, "users"):
             raise ValueError(f"min_shared_users does not apply to graph={self.graph}. Leave it out")
+        if self.baseline and (self.probabilities or self.through_layers):
+            raise ValueError("baseline goes with neither probabilities nor through_layers")
         return self
+
+    @property
+    def wanted_views(self) -> tuple[str, ...]:
+        if self.probabilities or self.baseline == "majority":
+            return ()
+        return self.views or (*PRESET_VIEWS[self.preset], *["table"] * bool(self.table))
+
+    @property
+    def keeps_model(self) -> bool:
+        """Whether the run will be able to score other articles."""
+        return not (self.baseline or self.probabilities or "table" in self.wanted_views)
+
+    @property
+    def training_key(self) -> str:
+        """Equal for settings that differ only in what follows training."""
+        if (self.through_layers and self.layers) or self.baseline == "correct-and-smooth":
+            return self.model_dump_json()
+        afterwards = {"graph", "min_shared_users", "learn_compatibility", "through_layers"}
+        return self.model_dump_json(exclude=afterwards | set(Smoothing.model_fields))
 
     @property
     def pinned_smoothing(self) -> dict[str, Any]:

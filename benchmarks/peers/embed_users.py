@@ -1,4 +1,4 @@
-"""A peer's node2vec on an edge list. It runs in the peers' environment, and imports nothing of ours.
+"""A peer's node2vec on an edge list. It runs in the peers' environment.
 
 python embed_users.py pecanpy|fastnode2vec EDGES.tsv OUT.npz [WALKS LENGTH WINDOW]
 """
@@ -25,7 +25,9 @@ def fastnode2vec(edges: str, effort: list[int]) -> tuple[list[str], np.ndarray]:
     from fastnode2vec import Graph, Node2Vec
 
     rows = (line.split() for line in Path(edges).read_text().splitlines())
-    graph = Graph([(a, b, float(w)) for a, b, w in rows], directed=False, weighted=True, verbose=False)
+    graph = Graph(
+        [(a, b, float(w)) for a, b, w in rows], directed=False, weighted=True, verbose=False
+    )
     walks, length, window = effort
     model = Node2Vec(graph, dim=128, walk_length=length, window=window, workers=os.cpu_count())
     model.train(epochs=walks, verbose=False)

@@ -112,7 +112,9 @@ def plain_loop(
 ) -> float:
     """Mean macro-F1 over four folds. The layers see the edges within each batch."""
     torch.manual_seed(0)
-    *views, graph = (torch.tensor(x, dtype=torch.float32, device=device) for x in [*features, weights])
+    *views, graph = (
+        torch.tensor(x, dtype=torch.float32, device=device) for x in [*features, weights]
+    )
     targets, scores = torch.tensor(labels, dtype=torch.long, device=device), []
 
     def beliefs(network: Dmfn, rows: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ from gdmfn.language.tokens import UNSPACED, content_words
 from gdmfn.training.replay import judges
 from gdmfn.training.run import Run
 from gdmfn.views.base import Features
-from gdmfn.views.registry import VIEWS
+from gdmfn.views.registry import view_class
 
 _OPENING = 3000
 _ADDRESSES = rf"{URL}|@[\w.-]+|\w+\.\w+/\S+"
@@ -38,6 +38,8 @@ class Reasons:
 
 def reasons(run: Run, row: int) -> Reasons:
     found = pushes(run, row)
+    if not run.open_model:
+        return Reasons({}, {}, found)
     contrast = np.zeros(len(run.summary.classes))
     contrast[[found.winner, found.runner_up]] = 1, -1
     return Reasons(_by_word(run, row, contrast), _by_view(run, row, contrast), found)
@@ -80,7 +82,7 @@ def _by_word(run: Run, row: int, contrast: np.ndarray) -> dict[str, float]:
         ]
         rows = _as_dataset(versions)
         stages = np.full(len(versions), Stage.WHOLE)
-        slow = [name for name in run.summary.views if quickly and VIEWS[name].cost > _QUICK]
+        slow = [name for name in run.summary.views if quickly and view_class(name).cost > _QUICK]
         features = run.model.features(rows, stages, skipped=slow)
         odds = run.model.logits(features, stages, judges(run, row)).mean(0) @ contrast
         return dict(zip(tried, (odds[0] - odds[1:]).tolist(), strict=True))
@@ -109,7 +111,9 @@ def reason_sentences(run: Run, found: Reasons, quoted: Callable[[str], str] = st
     sentences = []
     for name, sign in ((winner, 1), (other, -1)):
         words = [f"“{word}”" for word, effect in found.words.items() if effect * sign > 0]
-        views = [VIEWS[view].plainly for view, effect in found.views.items() if effect * sign > 0]
+        views = [
+            view_class(view).plainly for view, effect in found.views.items() if effect * sign > 0
+        ]
         parts = []
         if views:
             parts.append(f"What points to “{name}”: {'; '.join(views[:_MOST_VIEWS])}.")

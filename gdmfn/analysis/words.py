@@ -49,6 +49,11 @@ def result_sentence(summary: RunSummary) -> str:
 
 def warning_sentences(summary: RunSummary) -> list[str]:
     """Reasons not to take the score at face value."""
+    if summary.may_have_seen_test_labels:
+        return [
+            "Its outside vectors or probabilities did not come by fold, so they may have seen test "
+            "labels, and the score may be too high."
+        ]
     if _like_guessing(summary):
         return ["The model is little or no better than guessing: do not rely on it."]
     gap = summary.event_gap

@@ -48,9 +48,14 @@ class Links:
     @cached_property
     def connected(self) -> np.ndarray:
         """Which articles have a neighbour."""
+        return self.degrees > 0
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        """Each article's total edge weight."""
         if self._listed is None:
-            return self.matrix @ (self.matrix.sum(axis=0) > 1) > 0
-        return self._listed.sum(axis=1) > 0
+            return self.matrix @ (self.matrix.sum(axis=0, dtype=float) - 1)
+        return self._listed.sum(axis=1)
 
     def weights(self, rows: np.ndarray) -> np.ndarray:
         """Those rows of `A`, dense."""

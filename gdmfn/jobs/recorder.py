@@ -24,7 +24,10 @@ class Recorder:
         status.stage, status.fraction = update.stage, update.fraction
         status.notice = update.notice or (status.notice if update.fraction else None)
         if update.epoch:
-            status.curve = [*status.curve[-_CURVE_POINTS_KEPT:], update.epoch]
+            # Networks train side by side, and each one's points must stay together.
+            points = [*status.curve[-_CURVE_POINTS_KEPT:], update.epoch]
+            order = {name: at for at, name in enumerate(dict.fromkeys(p.network for p in points))}
+            status.curve = sorted(points, key=lambda point: order[point.network])
         if not update.fraction:
             self._began = now
         elif update.fraction > 0.03 and now - self._began > 2:

@@ -13,6 +13,8 @@ os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 SMALL_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+BERT_ENGLISH = "google-bert/bert-base-cased"
+BERT_MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 
 
 class ModelUnavailable(UserError):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from threading import Lock
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,8 @@ from torch import Tensor, nn
 from gdmfn.model.branches import Batch, Linear, batch_of, branch_for
 from gdmfn.settings import Settings
 from gdmfn.views.base import Features
+
+_GLOBAL_GENERATOR = Lock()
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class MultiViewNetwork(nn.Module):
         super().__init__()
         self.names = list(features)
         self.register_buffer("offsets", torch.zeros(classes))
-        self.view_dropout = nn.Dropout(settings.view_dropout)
+        self._dropout, self._view_dropout = settings.dropout, settings.view_dropout
         self.linear, self.hidden = nn.ModuleDict(), nn.ModuleDict()
         width = 0
         for name, view in features.items():
@@ -55,15 +58,23 @@ class MultiViewNetwork(nn.Module):
                 width += branch.outputs
         self.shared = nn.Sequential()
         if self.hidden:
-            self.shared += nn.Sequential(
-                nn.Dropout(settings.dropout),
-                nn.Linear(width, settings.hidden),
-                nn.ReLU(),
-                nn.Linear(settings.hidden, classes),
-            )
+            # Stored weights go by these names.
+            self.shared.add_module("1", nn.Linear(width, settings.hidden))
+            self.shared.add_module("2", nn.ReLU())
+            self.shared.add_module("3", nn.Linear(settings.hidden, classes))
 
-    def forward(self, inputs: Inputs) -> Tensor:
-        gates = self.view_dropout(inputs.present).split(1, dim=1)
+    @classmethod
+    def seeded(
+        cls, features: Mapping[str, Features], classes: int, settings: Settings, seed: int = 0
+    ) -> Self:
+        """On the CPU, with the caller's random numbers left as they were."""
+        with _GLOBAL_GENERATOR, torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            return cls(features, classes, settings)
+
+    def forward(self, inputs: Inputs, noise: torch.Generator | None = None) -> Tensor:
+        """Dropout applies only with `noise`, which lets networks train side by side repeatably."""
+        gates = dropped(inputs.present, self._view_dropout, noise).split(1, dim=1)
         logits, hidden = [], []
         for name, values, gate in zip(self.names, inputs.values, gates, strict=True):
             if name in self.linear:
@@ -71,7 +82,7 @@ class MultiViewNetwork(nn.Module):
             if name in self.hidden:
                 hidden.append(gate * self.hidden[name](values))
         if hidden:
-            logits.append(self.shared(torch.cat(hidden, dim=1)))
+            logits.append(self.shared(dropped(torch.cat(hidden, dim=1), self._dropout, noise)))
         return torch.stack(logits).sum(0) + self.offsets
 
     @torch.no_grad()
@@ -84,4 +95,14 @@ class MultiViewNetwork(nn.Module):
     @torch.no_grad()
     def score(self, inputs: Inputs) -> Tensor:
         """Logits without dropout or gradients."""
-        return self.eval()(inputs)
+        return self(inputs)
+
+
+def dropped(values: Tensor, share: float, noise: torch.Generator | None) -> Tensor:
+    """Dropout. Drawing numbers is most of its cost on a CPU, so each serves four values."""
+    if noise is None or not share:
+        return values
+    bits = torch.empty(-(-values.numel() // 4), dtype=torch.int64, device=values.device)
+    draws = bits.random_(-(2**63), None, generator=noise).view(torch.int16)[: values.numel()]
+    kept = draws.view(values.shape) >= int(share * 2**16) - 2**15
+    return values * kept.to(values.dtype).mul_(1 / (1 - share))

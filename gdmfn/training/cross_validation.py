@@ -1,47 +1,40 @@
-"""Training every fold and seed, and gathering them into a Run."""
+"""Training every fold and seed, side by side."""
 
 import time
-from dataclasses import dataclass
-from importlib.metadata import version
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from pathlib import Path
+from typing import Any, Protocol
 
-import numpy as np
-
-from gdmfn.arrays import Arrays, prefixed
-from gdmfn.audit.checks import bearing_on_score
-from gdmfn.data.chronology import as_of
 from gdmfn.data.dataset import Dataset
-from gdmfn.data.stages import Stage
-from gdmfn.devices import choose_device, small_steps
-from gdmfn.graph.links import Links, choose_links
+from gdmfn.devices import choose_device, gpu_memory_explained, side_by_side, small_steps
 from gdmfn.progress import SILENT, Progress
-from gdmfn.settings import PAPER_SMOOTHING, Settings
-from gdmfn.training.beliefs import Beliefs
-from gdmfn.training.early import Early, early_views
-from gdmfn.training.fitting import Problem
+from gdmfn.settings import Settings
+from gdmfn.threads import Threads
+from gdmfn.training.baselines import SEEDED
 from gdmfn.training.fold import FittedFold, fit_fold
-from gdmfn.training.metrics import confusion, log_loss, majority_scores, score_folds
+from gdmfn.training.gathering import gather
+from gdmfn.training.ground import Ground
 from gdmfn.training.new_events import event_gap
+from gdmfn.training.outside import outside_logits, outside_tables
 from gdmfn.training.run import Run
-from gdmfn.training.smoothing import known_labels
-from gdmfn.training.splits import FixedFolds, Folds, make_folds
-from gdmfn.training.stored_model import StoredModel
-from gdmfn.training.summary import Measured, RunSummary, Scores
-from gdmfn.training.trust import measure_trust
-from gdmfn.views.extraction import Extraction, Extractor, apply_views
+from gdmfn.training.splits import FixedFolds, make_folds
+from gdmfn.views.extraction import Extractor
 
 # In the units of `View.cost`, so that the progress bar moves evenly.
-_FOLD_COST, _FOLD_COST_THROUGH_LAYERS = 3.5, 12
-_LIBRARIES = ("gdmfn", "torch", "transformers", "gensim", "scikit-learn", "numpy", "polars")
+_FOLD_COST = 2.5
+# More would only wait for each other's Python.
+_MOST_THREADS = 4
 
 
-@dataclass(frozen=True)
-class _Seed:
-    """Each fold's model and `logits`, (folds, articles, classes), and the held-out `beliefs`."""
+class Pool(Protocol):
+    """Threads, processes or a cluster. Only threads pass `progress` on."""
 
-    fitted: list[FittedFold]
-    logits: np.ndarray
-    beliefs: Beliefs
+    workers: int
+
+    def submit(
+        self, work: Callable[..., FittedFold], *arguments: Any, progress: Progress
+    ) -> Future[FittedFold]: ...
 
 
 def cross_validate(
@@ -51,135 +44,69 @@ def cross_validate(
     cache: Path | None = None,
     progress: Progress = SILENT,
 ) -> Run:
-    started, classes = time.perf_counter(), len(dataset.labels)
-    device = choose_device(settings.device)
-    folds = make_folds(dataset, settings, fixed_folds)
-    # Training sees only `seen`: everything, or under the time split what came before the cutoff.
-    seen, seen_folds = dataset, folds
-    if folds.cutoff is not None:
-        seen, earlier = as_of(dataset, folds.cutoff)
-        seen_folds = folds.among(earlier)
-    extractor = Extractor(seen, settings, cache)
-    fold_cost = _FOLD_COST_THROUGH_LAYERS if settings.through_layers else _FOLD_COST
-    costs = [sum(extractor.costs)] + [fold_cost * len(folds.names)] * settings.seeds
-    extracting, *training = progress.split(costs)
+    workers = min(side_by_side(choose_device(settings.device)), _MOST_THREADS)
+    ground = Ground(dataset, make_folds(dataset, settings, fixed_folds), cache)
+    training = Training(ground, [settings], progress)
+    # liblinear's random numbers are global, so baselines would not repeat on several threads.
+    with small_steps(), Threads(1 if settings.baseline else workers) as pool:
+        training.start(pool)
+        return training.finish()[0]
 
-    links = choose_links(seen, settings)
-    views = extractor.extract(extracting)
-    learning = testing = Problem.of(settings, classes, views.features, links)
-    extracting.report("Preparing for articles with few posts or none", 1)
-    early = tested_early = early_views(learning, seen, views.states, cache)
-    if seen is not dataset:
-        features = apply_views(views.states, dataset, settings, cache, extracting.split([1, 0])[1])
-        links = Links.of(dataset, links.choice)
-        testing = Problem.of(settings, classes, features, links)
-        tested_early = early_views(testing, dataset, views.states, cache)
 
-    def fit_seed(seed: int) -> _Seed:
-        parts = enumerate(training[seed].split([1] * len(folds.names)))
-        stages = {} if seed else early
-        with small_steps():
-            fitted = [
-                fit_fold(learning, seen, seen_folds, k, seed, stages, part) for k, part in parts
-            ]
-            logits = np.stack([fold.logits(testing.inputs) for fold in fitted])
-        states = [
-            testing.smoother.replay(start, fold.choice.smoothing, known_labels(dataset, trained))
-            for fold, start, trained in zip(fitted, logits, folds.trained, strict=True)
+class Training:
+    """Runs of `variants` that differ only in what follows training. This extracts the views."""
+
+    def __init__(self, ground: Ground, variants: Sequence[Settings], progress: Progress) -> None:
+        started, settings = time.perf_counter(), variants[0]
+        repeats = not (settings.probabilities or settings.baseline) or settings.baseline in SEEDED
+        self._ground, seeds = ground, settings.seeds if repeats else 1
+        self.units = [
+            (fold, seed) for seed in range(seeds) for fold in range(len(ground.folds.names))
         ]
-        temperatures = [fold.choice.temperatures for fold in fitted]
-        return _Seed(fitted, logits, Beliefs.stitch(states, temperatures, folds.of_article))
+        extractor = Extractor(ground.seen, settings, ground.cache)
+        costs = sum(extractor.costs), 0, _FOLD_COST * len(self.units)
+        extracting, preparing, self._progress = progress.split(costs)
+        brought = outside_tables(ground, settings, extractor.keys)
+        given = outside_logits(ground, brought[0]) if settings.probabilities else None
+        with gpu_memory_explained():
+            self._views = extractor.extract(extracting)
+            preparing.report("Preparing for articles with few posts or none")
+            self._material = ground.material(variants, self._views, given, preparing)
+        self._unvouched = not all(table.by_fold for table in brought)
+        self._parts: list[Progress] = []
+        self._futures: list[Future[FittedFold]] = []
+        self._workers, self._seconds = 1, time.perf_counter() - started
 
-    def by_layer(beliefs: Beliefs) -> list[Scores]:
-        predictions = beliefs.layers.argmax(2)
-        return [score_folds(dataset.targets, layer, folds.of_article) for layer in predictions]
+    def start(self, pool: Pool) -> None:
+        self._workers = min(pool.workers, len(self.units))
+        self._parts = self._progress.together([1] * len(self.units))
+        for (fold, seed), part in zip(self.units, self._parts, strict=True):
+            self._futures.append(pool.submit(fit_fold, self._material, fold, seed, progress=part))
 
-    first = fit_seed(0)
-    scores = [by_layer(first.beliefs)]
-    scores += [by_layer(fit_seed(seed).beliefs) for seed in range(1, settings.seeds)]
-
-    choices = [fold.choice for fold in first.fitted]
-    paper_states = [testing.smoother.replay(logits, PAPER_SMOOTHING) for logits in first.logits]
-    at_layer0 = [one.temperatures[:1] for one in choices]
-    paper = Beliefs.stitch(paper_states, at_layer0, folds.of_article)
-    layer0 = Beliefs.stitch([*first.logits[:, None]], at_layer0, folds.of_article)
-    with small_steps():
-        gap = event_gap(testing, dataset) if folds.kind != "test" else None
-        when_fresh = {
-            stage: _measure_early(stage, tested_early[stage], first, dataset, folds)
-            for stage in early
-        }
-    tested = folds.of_article >= 0
-    predicted = first.beliefs.probabilities[tested].argmax(1)
-    summary = RunSummary(
-        settings=settings,
-        split=folds.kind,
-        classes=list(dataset.labels),
-        views=list(views.features),
-        left_out=views.left_out,
-        view_keys=extractor.keys,
-        graph=links.choice,
-        connected=int(links.connected.sum()),
-        copies_left_out=folds.copies_left_out,
-        notes=list(folds.notes),
-        device=device,
-        seconds=time.perf_counter() - started,
-        versions={library: version(library) for library in _LIBRARIES},
-        folds=choices,
-        scores=scores,
-        paper_scores=by_layer(paper),
-        majority=majority_scores(dataset, folds),
-        confusion=confusion(dataset.targets[tested], predicted, classes).tolist(),
-        log_loss=_log_loss(first.beliefs, dataset),
-        log_loss_layer0=_log_loss(layer0, dataset),
-        trust=measure_trust(first.beliefs.probabilities[tested], dataset.targets[tested]),
-        event_gap=gap,
-        early=when_fresh,
-        findings=bearing_on_score(dataset, folds.of_article, folds.trained, folds.kind),
-    )
-    model = StoredModel(summary, _model_arrays(views, first.fitted))
-    return Run(
-        summary,
-        dataset,
-        links,
-        first.beliefs,
-        paper,
-        first.logits,
-        folds.trained,
-        np.full(len(dataset), Stage.WHOLE, np.int8),
-        lambda: model,
-    )
-
-
-def _measure_early(
-    stage: Stage, early: Early, seed: _Seed, dataset: Dataset, folds: Folds
-) -> Measured:
-    states, temperatures = [], []
-    for index, fold in enumerate(seed.fitted):
-        correction, known = fold.choice.early[stage], known_labels(dataset, folds.trained[index])
-        logits = fold.logits(early.inputs) + np.array(correction.offsets, np.float32)
-        rows = np.flatnonzero(folds.of_article == index)
-        states.append(early.replay(rows, logits, seed.logits[index], fold.choice.smoothing, known))
-        temperatures.append(correction.temperatures)
-    found = Beliefs.stitch(states, temperatures, folds.of_article).probabilities
-    tested = folds.of_article >= 0
-    return Measured(
-        scores=score_folds(dataset.targets, found.argmax(1), folds.of_article),
-        trust=measure_trust(found[tested], dataset.targets[tested]),
-    )
-
-
-def _log_loss(beliefs: Beliefs, dataset: Dataset) -> float:
-    tested = beliefs.fold >= 0
-    return log_loss(beliefs.probabilities[tested], dataset.targets[tested])
-
-
-def _model_arrays(views: Extraction, fitted: list[FittedFold]) -> Arrays:
-    model: Arrays = {}
-    for name, state in views.states.items():
-        model |= prefixed(f"views/{name}", state)
-    for index, fold in enumerate(fitted):
-        for member, network in enumerate(fold.networks):
-            weights = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-            model |= prefixed(f"networks/{index}/{member}", weights)
-    return model
+    def finish(self) -> list[Run]:
+        """Wait for the folds, and give a run for each variant."""
+        ground, material = self._ground, self._material
+        try:
+            # Meanwhile.
+            findings, gap = ground.findings, event_gap(material.testing.features, ground)
+            fitted = []
+            for future, part in zip(self._futures, self._parts, strict=True):
+                fitted.append(future.result())
+                part.report("Training", 1)
+        finally:
+            for future in self._futures:
+                future.cancel()
+        folds = len(ground.folds.names)
+        by_seed = [fitted[start : start + folds] for start in range(0, len(fitted), folds)]
+        runs = []
+        for variant in range(len(material.variants)):
+            seconds = sum(one.seconds[variant] for one in fitted)
+            facts = {
+                "findings": findings,
+                "event_gap": gap,
+                "may_have_seen_test_labels": self._unvouched,
+                "seconds": self._seconds + seconds / self._workers,
+                "fitting_seconds": seconds,
+            }
+            runs.append(gather(ground, material, variant, self._views, by_seed, facts))
+        return runs

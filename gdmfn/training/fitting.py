@@ -12,8 +12,6 @@ import torch
 from torch import Tensor
 
 from gdmfn.calibration import class_weights
-from gdmfn.devices import choose_device
-from gdmfn.graph.links import Links
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Epoch, Progress
 from gdmfn.settings import Settings
@@ -31,23 +29,17 @@ _TEMPERATURES = (0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 5, 8)
 
 @dataclass(frozen=True)
 class Problem:
-    """What every fold of a run shares. It holds no labels."""
+    """What a fold's networks share. It holds no labels."""
 
     settings: Settings
     device: str
     classes: int
     features: Mapping[str, Features]
-    inputs: Inputs
     smoother: Smoother
 
-    @classmethod
-    def of(
-        cls, settings: Settings, classes: int, features: Mapping[str, Features], links: Links
-    ) -> "Problem":
-        device = choose_device(settings.device)
-        return cls(
-            settings, device, classes, features, Inputs.of(features, device), Smoother(links)
-        )
+    @cached_property
+    def inputs(self) -> Inputs:
+        return Inputs.of(self.features, self.device)
 
     @cached_property
     def hidden_part(self) -> "Problem | None":
@@ -58,7 +50,7 @@ class Problem:
         if not dense:
             return None
         plain = self.settings.model_copy(update={"linear_paths": False})
-        return replace(self, settings=plain, features=dense, inputs=Inputs.of(dense, self.device))
+        return replace(self, settings=plain, features=dense)
 
 
 @dataclass(frozen=True)
@@ -68,11 +60,18 @@ class Labelled:
 
 
 def fit_network(
-    problem: Problem, training: Labelled, validation: Labelled, name: str, progress: Progress
+    problem: Problem,
+    training: Labelled,
+    validation: Labelled,
+    batch_size: int,
+    seed: int,
+    name: str,
+    progress: Progress,
 ) -> MultiViewNetwork:
-    """The network at its best epoch. Draws from torch's global generator."""
+    """The network at its best epoch."""
     settings, device = problem.settings, problem.device
-    network = MultiViewNetwork(problem.features, problem.classes, settings).to(device)
+    network = MultiViewNetwork.seeded(problem.features, problem.classes, settings, seed).to(device)
+    noise, shuffler = torch.Generator(device).manual_seed(seed), np.random.default_rng(seed)
     optimiser = torch.optim.Adam(
         network.parameters(), settings.learning_rate, eps=settings.epsilon, fused=True
     )
@@ -100,8 +99,8 @@ def fit_network(
 
     # Batches are cut once and stay on the device; only their order changes.
     size = len(training.rows)
-    count = min(size, max(_FEWEST_BATCHES, math.ceil(size / settings.batch_size)))
-    cuts = np.array_split(torch.randperm(size).numpy(), count)
+    count = min(size, max(_FEWEST_BATCHES, math.ceil(size / batch_size)))
+    cuts = np.array_split(shuffler.permutation(size), count)
     batches = [on_device(training, cut) for cut in cuts]
     edges = [layers.edges_within(training.rows[cut]) for cut in cuts] if layers else []
     held_inputs, held_rows, held_targets = on_device(validation, slice(None))
@@ -110,11 +109,10 @@ def fit_network(
         layers.survey(averaged.score(problem.inputs))
     least_error, best_epoch, best_weights = math.inf, 0, _copy_weights(network)
     for epoch in range(1, settings.epochs + 1):
-        network.train()
         total = torch.zeros((), device=device)
-        for index in torch.randperm(count).tolist():
+        for index in shuffler.permutation(count):
             inputs, rows, targets = batches[index]
-            logits = network(inputs)
+            logits = network(inputs, noise)
             batch_loss = loss(layers(logits, rows, edges[index]) if layers else logits, targets)
             optimiser.zero_grad()
             batch_loss.backward()

@@ -39,11 +39,13 @@ def scoring_parts(targets: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return parts if whole else np.minimum(parts, 0)
 
 
-def tallies(targets: np.ndarray, predictions: np.ndarray, parts: np.ndarray) -> np.ndarray:
+def tallies(
+    targets: np.ndarray, predictions: np.ndarray, parts: np.ndarray, count: int = 0
+) -> np.ndarray:
     """(..., parts, 3, classes): how many articles are of a class, are called it, and both."""
     used = parts >= 0
     targets, called = targets[used], predictions.reshape(-1, len(used))[:, used]
-    shape = len(called), parts.max() + 1, int(max(targets.max(), called.max())) + 1
+    shape = len(called), count or parts.max() + 1, int(max(targets.max(), called.max())) + 1
     place = (np.arange(shape[0])[:, None] * shape[1] + parts[used]) * shape[2]
     cells = place + targets, place + called, (place + called)[called == targets]
     counts = [np.bincount(one.ravel(), minlength=np.prod(shape)).reshape(shape) for one in cells]
@@ -51,14 +53,16 @@ def tallies(targets: np.ndarray, predictions: np.ndarray, parts: np.ndarray) -> 
 
 
 def from_tallies(counts: np.ndarray) -> dict[str, np.ndarray]:
+    """Means over the parts that hold any article."""
     actual, called, right = np.moveaxis(counts, -2, 0)
     classes = np.count_nonzero(actual + called, axis=-1).clip(1)
+    filled = np.count_nonzero(actual.sum(-1), axis=-1).clip(1)
 
     def macro(total: np.ndarray) -> np.ndarray:
-        return ((right / total.clip(1e-9)).sum(-1) / classes).mean(-1)
+        return ((right / total.clip(1e-9)).sum(-1) / classes).sum(-1) / filled
 
     return {
-        "accuracy": (right.sum(-1) / actual.sum(-1).clip(1e-9)).mean(-1),
+        "accuracy": (right.sum(-1) / actual.sum(-1).clip(1e-9)).sum(-1) / filled,
         "precision": macro(called),
         "recall": macro(actual),
         "macro_f1": macro((actual + called) / 2),

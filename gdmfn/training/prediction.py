@@ -61,6 +61,7 @@ def score_articles(
         fold_logits=np.concatenate([run.fold_logits[:, stays], logits], axis=1),
         trained=np.hstack([run.trained[:, stays], trained]),
         stages=np.append(run.stages[stays], stages),
+        calls_by_seed=None,
     )
     return replace(scored, beliefs=replay(scored), what_if=replay(scored, what_if=True))
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from gdmfn.data.dataset import Dataset
+from gdmfn.errors import UserError
 from gdmfn.graph.links import Links
 from gdmfn.language.familiarity import Familiarity
 from gdmfn.progress import SILENT
@@ -31,6 +32,8 @@ class Run:
         fold_logits: (folds, articles, classes), every fold's layer 0 for every article.
         trained: (folds, articles), whose labels each fold learned from.
         stages: (articles,), how much of each one's thread was known when it was scored.
+        open_model: None for a baseline, and for a run on outside vectors or probabilities.
+        calls_by_seed: (seeds, articles), every seed's predictions, where they were kept.
     """
 
     summary: RunSummary
@@ -41,7 +44,8 @@ class Run:
     fold_logits: np.ndarray
     trained: np.ndarray
     stages: np.ndarray
-    open_model: Callable[[], "StoredModel"]
+    open_model: Callable[[], "StoredModel"] | None
+    calls_by_seed: np.ndarray | None = None
 
     def __repr__(self) -> str:
         return f"Run({self.summary.settings.preset}, macro_f1={self.macro_f1:.3f})"
@@ -76,6 +80,11 @@ class Run:
 
     @property
     def model(self) -> "StoredModel":
+        if not self.open_model:
+            raise UserError(
+                "This run holds predictions but no model, so it cannot read a text again or score "
+                "new ones. Train a preset for that."
+            )
         return self.open_model()
 
     @cached_property

@@ -20,6 +20,10 @@ class Smoother:
         self.links = links
         self._graphs: dict[tuple[bool, str], GraphOperator] = {}
 
+    def __reduce__(self) -> tuple[type, tuple[Links]]:
+        """Only the links travel to another process."""
+        return type(self), (self.links,)
+
     def graph(self, smoothing: Smoothing) -> GraphOperator:
         key = damp, normalise = smoothing.damp_prolific, smoothing.normalise
         if key not in self._graphs:

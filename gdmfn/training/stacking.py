@@ -82,7 +82,7 @@ def stack(
         others = ~np.isin(held, held[member == index])
         judges = others if len(np.unique(targets[others])) == classes else slice(None)
         trust = torch.from_numpy(_weigh(votes[judges], targets[judges])).float().to(device)
-        network = MultiViewNetwork(problem.features, classes, problem.settings).to(device)
+        network = MultiViewNetwork.seeded(problem.features, classes, problem.settings).to(device)
         if hidden:
             network.take_hidden(hidden[index], trust[-1])
         for path, by_penalty in zip(paths, trust.split(len(PENALTIES)), strict=False):

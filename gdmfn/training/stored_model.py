@@ -65,8 +65,7 @@ class StoredModel:
         """Built at their first use, since the features say how wide they are."""
 
         def built(weights: Arrays) -> MultiViewNetwork:
-            with torch.random.fork_rng():
-                network = MultiViewNetwork(features, len(self._summary.classes), self._settings)
+            network = MultiViewNetwork.seeded(features, len(self._summary.classes), self._settings)
             network.load_state_dict({name: torch.from_numpy(one) for name, one in weights.items()})
             return network.to(self._device)
 

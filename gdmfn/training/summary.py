@@ -131,6 +131,10 @@ class RunSummary(Record):
     early: dict[Stage, Measured]
     scoring: Scoring | None = None
     findings: list[Finding] = []
+    may_have_seen_test_labels: bool = False
+    # Summed over the folds and seeds, each on one core; and the largest process that fitted one.
+    fitting_seconds: float | None = None
+    gigabytes: float | None = None
 
     @property
     def scoring_notes(self) -> list[str]:
@@ -190,6 +194,7 @@ class RunSummary(Record):
             },
             **self.model_dump(
                 include={"device", "split", "views", "left_out", "event_gap"}
-                | {"log_loss", "log_loss_layer0"}
+                | {"log_loss", "log_loss_layer0", "may_have_seen_test_labels"}
+                | {"seconds", "fitting_seconds", "gigabytes"}
             ),
         }

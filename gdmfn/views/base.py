@@ -27,13 +27,17 @@ class Features:
     """`values` is (articles, width), dense or sparse. `present` is which articles have it.
 
     Where an article has any number of parts, such as sentences or users, `items` has a row for
-    each part, and `owners` is articles × items.
+    each part, and `owners` is articles × items. Vectors from outside may come `by_fold`.
     """
 
     values: np.ndarray | sp.csr_array
     present: np.ndarray
     items: np.ndarray | None = None
     owners: sp.csr_array | None = None
+    by_fold: np.ndarray | None = None
+
+    def in_fold(self, fold: int) -> "Features":
+        return self if self.by_fold is None else Features(self.by_fold[fold], self.present)
 
     def absent(self, articles: int) -> "Features":
         """Of the same width, for so many articles that lack the view."""
@@ -57,13 +61,16 @@ class View(ABC):
     the settings that change them. `cost` is roughly its seconds on PHEME, for the progress bar.
     `plainly` names what it sees of an article, to a reader who knows nothing of the model.
     `needs` is how much of an article it reads; one that needs the `thread` waits for all of it.
-    `items` says what its features' items are, if they have any. `cache` is the dataset's folder for
+    `items` says what its features' items are, if they have any. A view on `one_core` is fitted
+    beside others. `files` are those that a plug-in reads. `cache` is the dataset's folder for
     anything slow that the view saves as it goes.
     """
 
     name: ClassVar[str]
-    summary: ClassVar[str]
-    plainly: ClassVar[str]
+    summary: ClassVar[str] = "A view of your own"
+    plainly: ClassVar[str] = "a view of your own"
+    one_core: ClassVar[bool] = False
+    files: ClassVar[tuple[str | Path, ...]] = ()
     version: ClassVar[int] = 1
     depends_on: ClassVar[tuple[str, ...]] = ()
     cost: ClassVar[float] = 0.4
@@ -88,7 +95,7 @@ class View(ABC):
 class DenseView(View):
     """A view of measurements, each standardised as in the dataset that it was fitted on."""
 
-    lacking: ClassVar[str]
+    lacking: ClassVar[str] = "it has no value for any article"
 
     def learn(self, dataset: Dataset, progress: Progress) -> Arrays:
         return {}
@@ -99,7 +106,9 @@ class DenseView(View):
 
     def fit(self, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
         state = self.learn(dataset, progress)
-        measured = self.measure(state, dataset, progress)
+        measured = np.asarray(self.measure(state, dataset, progress))
+        if measured.ndim != 2 or len(measured) != len(dataset):
+            raise Unsupported(f"it gave {measured.shape} values for {len(dataset)} articles")
         if np.isnan(measured).all():
             raise Unsupported(self.lacking)
         state["scaling"] = learn_scaling(measured)

@@ -2,17 +2,27 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from concurrent.futures import wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import torch
+
 from gdmfn.arrays import Arrays, load_if_whole, prefixed, save_arrays, under
+from gdmfn.data.by_article import content_hash
 from gdmfn.data.dataset import Dataset
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
-from gdmfn.settings import PRESET_VIEWS, Settings
+from gdmfn.settings import Settings
+from gdmfn.threads import Threads
 from gdmfn.views.base import Features, Unsupported, View
+from gdmfn.views.plugins import plugin_version
 from gdmfn.views.registry import view_named
+
+# Each adds its own peak of memory.
+_MOST_VIEWS_AT_ONCE = 3
+_PLUGIN = "plug-in"
 
 
 @dataclass
@@ -22,6 +32,7 @@ class Extraction:
     features: dict[str, Features] = field(default_factory=dict)
     states: dict[str, Arrays] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    keys: dict[str, str] = field(default_factory=dict)
 
 
 class Extractor:
@@ -36,12 +47,19 @@ class Extractor:
         self._left_out: dict[str, str] = {}
         self._files: dict[View, Path | None] = {}
         self.keys: dict[str, str] = {}
-        for name in settings.views or PRESET_VIEWS[settings.preset]:
+        if settings.probabilities:
+            self.keys["probabilities"] = content_hash(Path(settings.probabilities))[:12]
+        for name in settings.wanted_views:
             view = view_named(name, settings, cache)
             with self._trying(view):
-                self.keys[name] = f"v{view.version}-{_digest(view.cache_key(self._dataset))}"
+                facts = view.cache_key(self._dataset) + plugin_version(type(view))
+                self.keys[name] = f"v{view.version}-{_digest(facts)}"
                 file = cache and f"{name}-{self.keys[name]}-{dataset.fingerprint[:12]}.safetensors"
                 self._files[view] = cache and cache / str(file)
+
+    @property
+    def is_cached(self) -> bool:
+        return all(file and file.exists() for file in self._files.values())
 
     @property
     def costs(self) -> list[float]:
@@ -49,12 +67,18 @@ class Extractor:
         return [0.01 if file and file.exists() else view.cost for view, file in self._files.items()]
 
     def extract(self, progress: Progress) -> Extraction:
-        found = Extraction(left_out=self._left_out)
-        for view, part in zip(self._files, progress.split(self.costs or [1]), strict=False):
-            part.report(f"Computing the {view.name} view")
+        found = Extraction(left_out=self._left_out, keys=self.keys)
+        parts = dict(zip(self._files, progress.together(self.costs), strict=True))
+        # An encoder takes every core, so it waits until these are done.
+        with Threads(min(torch.get_num_threads(), _MOST_VIEWS_AT_ONCE)) as pool:
+            slowest_first = sorted((v for v in parts if v.one_core), key=lambda view: -view.cost)
+            fits = {v: pool.submit(self._fit, v, progress=parts[v]) for v in slowest_first}
+            wait(fits.values())
+        for view, part in parts.items():
             with self._trying(view):
-                found.states[view.name], found.features[view.name] = self._fit(view, part)
-        if not found.features:
+                fitted = fits[view].result() if view in fits else self._fit(view, part)
+                found.states[view.name], found.features[view.name] = fitted
+        if found.left_out and not found.features:
             reasons = "; ".join(dict.fromkeys(found.left_out.values()))
             raise UserError(f"There is nothing to learn from: {reasons}.")
         return found
@@ -72,12 +96,17 @@ class Extractor:
 
     def _fit(self, view: View, progress: Progress) -> tuple[Arrays, Features]:
         path = self._files[view]
+        progress.report(stage := f"Computing the {view.name} view")
         if path and (stored := load_if_whole(path)):
+            progress.report(stage, 1)
             return under("state", stored), Features(**under("features", stored))
         state, features = view.fit(self._dataset, progress)
+        if code := plugin_version(type(view)):
+            state = state | {_PLUGIN: [code]}
         if path:
             parts = {name: part for name, part in vars(features).items() if part is not None}
             save_arrays(prefixed("state", state) | prefixed("features", parts), path)
+        progress.report(stage, 1)
         return state, features
 
 
@@ -99,6 +128,8 @@ def apply_views(
         views, progress.split([view.cost for view in views] or [1]), strict=False
     ):
         try:
+            if states[view.name].get(_PLUGIN, [""]) != [plugin_version(type(view))]:
+                raise Unsupported("its plug-in has changed since training, so train again")
             features[view.name] = view.apply(states[view.name], unlabelled, part)
         except Unsupported as reason:
             raise UserError(f"This run needs its {view.name} view: {reason}.") from reason

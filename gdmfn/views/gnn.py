@@ -22,6 +22,7 @@ class Gnn(View):
     plainly = "how its posters are connected"
     depends_on = ("propagation",)
     items = "users"
+    one_core = True
 
     def fit(self, dataset: Dataset, progress: Progress) -> tuple[Arrays, Features]:
         if not dataset.engagements.nnz:

@@ -12,8 +12,9 @@ from gdmfn.progress import Progress
 from gdmfn.views.base import DenseView, Unsupported, row_means
 
 _WALK_LENGTH = 20
-_WALKS_A_KIND = 10
-_MOST_WALKS = 150_000
+_WALKS_A_KIND, _FEWEST_WALKS, _MOST_WALKS = 2, 5000, 150_000
+# Few walks and long strides embed as well as ten times the walks at gensim's usual rate.
+_SKIP_GRAM = {"sg": 1, "vector_size": 128, "window": 3, "negative": 2, "alpha": 0.2}
 
 
 class Node2vec(DenseView):
@@ -24,7 +25,9 @@ class Node2vec(DenseView):
     plainly = "the circles that its posters move in"
     lacking = "no article has two users"
     depends_on = ("walk_p", "walk_q")
-    cost = 10
+    version = 2
+    cost = 2
+    one_core = True
 
     def learn(self, dataset: Dataset, progress: Progress) -> Arrays:
         engagements = dataset.engagements
@@ -34,12 +37,14 @@ class Node2vec(DenseView):
         engagements = engagements[:, users]
         kinds = user_kinds(engagements)
         examples = np.unique(kinds, return_index=True)[1]
-        repeats = np.clip(_MOST_WALKS // len(examples), 1, _WALKS_A_KIND)
+        repeats = np.clip(_WALKS_A_KIND * len(examples), _FEWEST_WALKS, _MOST_WALKS) // len(
+            examples
+        )
         rng = np.random.default_rng(0)
-        starts, settings = rng.permutation(examples.repeat(repeats)), self.settings
+        starts, settings = rng.permutation(examples.repeat(max(repeats, 1))), self.settings
         walks = walk(engagements, starts, _WALK_LENGTH, rng, settings.walk_p, settings.walk_q)
         tokens, vectors = train_vectors(
-            kinds[walks].tolist(), progress, epochs=1, sg=1, min_count=1, vector_size=128, window=5
+            kinds[walks].tolist(), progress, epochs=1, min_count=1, **_SKIP_GRAM
         )
         return {
             "users": dataset.users["id"].gather(users).to_list(),

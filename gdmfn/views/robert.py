@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from gdmfn.arrays import Arrays
 from gdmfn.data.dataset import Dataset
 from gdmfn.language.identify import ENGLISH, main_language
+from gdmfn.language.pretrained import BERT_ENGLISH, BERT_MULTILINGUAL
 from gdmfn.language.sentences import sentences
 from gdmfn.language.tokens import content_words, count_terms
 from gdmfn.language.weighting import learn_weighting, weighted
@@ -36,7 +37,7 @@ class Robert(View):
         if dataset.texts.drop_nulls().is_empty():
             raise Unsupported("no article has any text")
         english = main_language(dataset.texts) == ENGLISH
-        suited = f"google-bert/bert-base-{'cased' if english else 'multilingual-cased'}"
+        suited = BERT_ENGLISH if english else BERT_MULTILINGUAL
         state: Arrays = {"model": [self.settings.robert_encoder or suited]}
         if self.settings.robert_features:
             state |= _learn_topics(dataset)

@@ -17,6 +17,7 @@ class TermView(View):
     """Logarithmic TF-IDF of the commonest terms that two articles or more share."""
 
     depends_on = ("vocabulary",)
+    one_core = True
     lacking = "no two articles have a word in common"
     # A row's length is its number of terms to this power.
     growth = 0.0

@@ -15,6 +15,7 @@ from gdmfn.views.tfidf import thread_counts, thread_texts
 
 _MOST_TEXTS = 300_000
 _KEPT_FOR_NEW_ARTICLES = 30_000
+_SKIP_GRAM = {"sg": 1, "window": 8, "negative": 2, "alpha": 0.08}
 
 
 class Word2vec(DenseView):
@@ -22,7 +23,9 @@ class Word2vec(DenseView):
     summary = "The mean word vector of the article and its posts"
     plainly = "the subject of it and of any replies"
     lacking = "no word occurs twice"
+    version = 2
     cost = 5
+    one_core = True
 
     def cache_key(self, dataset: Dataset) -> str:
         return vectors_version(Path(self.settings.vectors)) if self.settings.vectors else ""
@@ -42,7 +45,12 @@ class Word2vec(DenseView):
         if not sentences.explode().drop_nulls().is_duplicated().any():
             raise Unsupported(self.lacking)
         words, vectors = train_vectors(
-            sentences.to_list(), progress, min_count=2, max_final_vocab=100_000, epochs=5
+            sentences.to_list(),
+            progress,
+            min_count=2,
+            max_final_vocab=100_000,
+            epochs=3,
+            **_SKIP_GRAM,
         )
         return {"words": words, "vectors": vectors}
 

@@ -124,6 +124,8 @@ def save_run(
 ) -> Entry:
     beliefs = prefixed("held_out", vars(run.beliefs)) | prefixed("what_if", vars(run.what_if))
     beliefs |= {name: getattr(run, name) for name in _RUN_ARRAYS}
+    if run.calls_by_seed is not None:
+        beliefs["calls_by_seed"] = run.calls_by_seed
     if run.links.choice.kind == "text":
         beliefs["similarities"] = run.links.matrix
     details = {
@@ -133,7 +135,8 @@ def save_run(
     }
     with workspace.staging() as folder:
         save_arrays(beliefs, folder / "beliefs.safetensors")
-        save_arrays(run.model.arrays, folder / MODEL)
+        if run.open_model:
+            save_arrays(run.model.arrays, folder / MODEL)
         return workspace.publish("run", folder, name, details, rename)
 
 
@@ -161,11 +164,6 @@ def load_run(entry: Entry, dataset: Dataset) -> Run:
     def open_model() -> "StoredModel":
         from gdmfn.training.stored_model import StoredModel
 
-        if not (entry.folder / MODEL).exists():
-            raise UserError(
-                f"The run '{entry.name}' is stored without its model, so it cannot read a text "
-                "again or score new ones. Train a run of your own for that."
-            )
         return StoredModel(summary, load_model(entry))
 
     summary = load_summary(entry)
@@ -181,7 +179,8 @@ def load_run(entry: Entry, dataset: Dataset) -> Run:
             Beliefs(**under("held_out", arrays)),
             Beliefs(**under("what_if", arrays)),
             **{name: arrays[name] for name in _RUN_ARRAYS},
-            open_model=open_model,
+            open_model=open_model if (entry.folder / MODEL).exists() else None,
+            calls_by_seed=arrays.get("calls_by_seed"),
         )
 
 

@@ -51,6 +51,8 @@ def check_run(run: Run) -> None:
         require(_is(beliefs.fold, "i", articles) and _within(beliefs.fold + 1, folds + 1))
     require(all(0 <= fold.smoothing.layers < len(run.beliefs.layers) for fold in summary.folds))
     require(_is(run.fold_logits, "f", folds, articles, classes))
+    if (calls := run.calls_by_seed) is not None:
+        require(_is(calls, "i", len(summary.scores), articles) and _within(calls, classes))
     require(_is(run.trained, "b", folds, articles))
     require(_is(run.stages, "iu", articles) and _within(run.stages, len(Stage)))
     require(summary.graph.kind != "text" or run.links.matrix.shape == (articles, articles))

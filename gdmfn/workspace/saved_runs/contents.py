@@ -15,7 +15,12 @@ from pydantic import BaseModel, Field
 
 from gdmfn.arrays import Arrays
 from gdmfn.errors import UserError
-from gdmfn.language.pretrained import SMALL_ENGLISH, SMALL_MULTILINGUAL
+from gdmfn.language.pretrained import (
+    BERT_ENGLISH,
+    BERT_MULTILINGUAL,
+    SMALL_ENGLISH,
+    SMALL_MULTILINGUAL,
+)
 from gdmfn.workspace.store import TABLES
 
 SUFFIX = ".gdmfn"
@@ -31,13 +36,9 @@ MOST_ROWS = 20 * 10**6
 _RUN_MEMBER = re.compile(
     r"run/(?!(manifest|con|prn|aux|nul|com\d|lpt\d)\.)[a-z0-9_-]{1,64}\.(safetensors|parquet|json)"
 )
-_SETTINGS_THAT_LOAD = "encoder", "robert_encoder", "vectors", "tetrathlon", "single_task"
-_STANDARD_ENCODERS = (
-    SMALL_ENGLISH,
-    SMALL_MULTILINGUAL,
-    "google-bert/bert-base-cased",
-    "google-bert/bert-base-multilingual-cased",
-)
+_SETTINGS_THAT_LOAD = ["encoder", "robert_encoder", "vectors", "tetrathlon", "single_task"]
+_SETTINGS_THAT_LOAD += ["table", "probabilities"]
+_STANDARD_ENCODERS = SMALL_ENGLISH, SMALL_MULTILINGUAL, BERT_ENGLISH, BERT_MULTILINGUAL
 
 
 class DatasetFacts(BaseModel):
