@@ -4,16 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gdmfn.api import ask, load, open_dataset, open_run, smooth, train
+    from gdmfn.api import ask, compare, folds, load, open_dataset, open_run, smooth, train
     from gdmfn.data.dataset import Dataset
     from gdmfn.errors import UserError
     from gdmfn.graph.operators import EdgeGraph, SharedUserGraph
     from gdmfn.model.mean_field import MeanField
     from gdmfn.settings import Settings
     from gdmfn.training.run import Run
+    from gdmfn.views.base import DenseView
 
 __all__ = [
     "Dataset",
+    "DenseView",
     "EdgeGraph",
     "MeanField",
     "Run",
@@ -21,6 +23,8 @@ __all__ = [
     "SharedUserGraph",
     "UserError",
     "ask",
+    "compare",
+    "folds",
     "load",
     "open_dataset",
     "open_run",
@@ -29,6 +33,7 @@ __all__ = [
 ]
 _HOMES = {
     "Dataset": "data.dataset",
+    "DenseView": "views.base",
     "EdgeGraph": "graph.operators",
     "MeanField": "model.mean_field",
     "Run": "training.run",

@@ -1,19 +1,23 @@
 """The Python interface. The command line and the app run the same code underneath."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import polars as pl
 
+from gdmfn.comparing.comparison import Comparison
 from gdmfn.data.dataset import Dataset
 from gdmfn.data.readers import read_dataset
 from gdmfn.errors import UserError
 from gdmfn.progress import SILENT, Progress
 from gdmfn.settings import Settings, Smoothing
+from gdmfn.studies.membership import studies
 from gdmfn.training.run import Run
-from gdmfn.training.splits import FixedFolds, prepare_test
+from gdmfn.training.splits import FixedFolds, make_folds, prepare_test
 from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Entry, Workspace
 
@@ -81,8 +85,8 @@ def train(
         dataset = _opened(dataset)
         dataset = dataset if test is None else prepare_test(dataset, _opened(test), chosen)
         stored = store.stored_copy(workspace, dataset)
-    cache = workspace.cache(dataset.fingerprint) if stored else None
-    run = cross_validate(dataset, chosen, fixed, cache, progress)
+    folder = workspace.cache(dataset.fingerprint) if stored else None
+    run = cross_validate(dataset, chosen, fixed, folder, progress)
     if name is not None:
         stored = stored or store.save_dataset(workspace, dataset, name, rename=True)
         store.save_run(workspace, run, stored, name)
@@ -119,6 +123,34 @@ def smooth(run: Run, *, own: bool = False, **smoothing: Any) -> "Course":
     if own and smoothing:
         raise UserError("A run's own smoothing takes the place of the others. Leave them out.")
     return follow(Specimen.of_run(run), None if own else Smoothing.of(**smoothing))
+
+
+def folds(
+    dataset: Dataset | str, *, test: Dataset | str | None = None, **settings: Any
+) -> pl.DataFrame:
+    """A row for each fold and article, with its `role` there, as `train` would have them."""
+    from gdmfn.training.ground import Ground
+    from gdmfn.training.outside import folds_table
+
+    chosen, dataset = Settings.of(**settings), _opened(dataset)
+    dataset = dataset if test is None else prepare_test(dataset, _opened(test), chosen)
+    return folds_table(Ground(dataset, make_folds(dataset, chosen)), chosen)
+
+
+def compare(
+    runs: str | Iterable[str] | Mapping[str, Run], baseline: str | None = None
+) -> Comparison:
+    """The runs of a study, stored runs by name, or runs by any names, against the first of them."""
+    if not isinstance(runs, Mapping):
+        workspace = Workspace()
+        entries = studies(workspace).get(runs) if isinstance(runs, str) else None
+        names = [runs] if isinstance(runs, str) else runs
+        entries = entries or {name: workspace.find("run", name) for name in names}
+        opened = cache(open_dataset)
+        runs = {
+            k: store.load_run(one, opened(one.details["dataset"])) for k, one in entries.items()
+        }
+    return Comparison(runs, baseline or next(iter(runs), ""))
 
 
 def open_dataset(name: str) -> Dataset:

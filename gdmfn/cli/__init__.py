@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from gdmfn.cli import ablate, audit, commands, download, exporting, importing, smooth, tetrathlon
+from gdmfn.cli import (
+    ablate,
+    audit,
+    commands,
+    comparing,
+    download,
+    exporting,
+    importing,
+    smooth,
+    tetrathlon,
+)
 from gdmfn.cli.terminal import say
 from gdmfn.errors import UserError, explain
 
@@ -23,6 +33,9 @@ cli.command()(exporting.export)
 cli.command()(exporting.verdicts)
 cli.command()(smooth.smooth)
 cli.command()(ablate.ablate)
+cli.command()(comparing.compare)
+cli.command()(comparing.repeat)
+cli.command()(comparing.folds)
 cli.command()(audit.audit)
 cli.command()(download.download)
 cli.command()(tetrathlon.ask)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from gdmfn.cli import options
 from gdmfn.cli.entries import carry_out, dataset_line, listed
 from gdmfn.cli.terminal import AsJson, print_json, say
 from gdmfn.errors import UserError
@@ -35,16 +36,14 @@ def app(
 def train(
     dataset: str,
     name: Annotated[str, Option(help="What to call the run.")],
-    preset: Annotated[str | None, Option(help="auto, dmfn, gdmfn or robert.")] = None,
-    views: Annotated[str | None, Option(metavar="A,B", help="Replaces the preset's.")] = None,
-    split: Annotated[str | None, Option(help="kfold, group or time.")] = None,
-    test: Annotated[str | None, Option(metavar="DATASET", help="A fixed test set.")] = None,
-    folds: Annotated[int | None, Option(help="How many test folds.")] = None,
-    seeds: Annotated[int | None, Option(help="Repeats of the training.")] = None,
-    device: Annotated[str | None, Option(help="auto, cuda, mps or cpu.")] = None,
-    others: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any other setting.")
-    ] = None,
+    preset: options.Preset = None,
+    views: options.Views = None,
+    split: options.Split = None,
+    test: options.Test = None,
+    folds: options.Folds = None,
+    seeds: options.Seeds = None,
+    device: options.Device = None,
+    others: options.Others = None,
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate a model and store the run."""
@@ -53,19 +52,11 @@ def train(
     from gdmfn.settings import Settings
     from gdmfn.workspace.store import load_summary
 
-    names = "preset", "views", "split", "folds", "seeds", "device"
-    flags = zip(names, (preset, views, split, folds, seeds, device), strict=True)
-    values = {key: value for key, value in flags if value is not None}
-    for pair in others or []:
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise UserError(f"--set takes KEY=VALUE, as in --set layers=3, not '{pair}'.")
-        values[key.strip().replace("-", "_")] = value.strip()
-    settings = Settings.of(**values)
-    # By id, so that the job still means this data if it is started again later.
-    workspace = Workspace()
-    dataset = workspace.find("dataset", dataset).id
-    test = None if test is None else workspace.find("dataset", test).id
+    settings = Settings.of(
+        **options.settings_given(
+            others, preset=preset, views=views, split=split, folds=folds, seeds=seeds, device=device
+        )
+    )
     entry = carry_out(TrainTask(dataset=dataset, test=test, settings=settings, name=name))
     summary = load_summary(entry)
     if as_json:

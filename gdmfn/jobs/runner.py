@@ -18,6 +18,7 @@ from gdmfn.jobs.tasks import Task
 from gdmfn.progress import Progress
 from gdmfn.workspace.catalog import Entry, Workspace
 
+_HEAVY = ("train", "score", "answers", "study")
 _ENDED_JOBS_KEPT = 20
 _NEVER_STARTED_AFTER_SECONDS = 600
 
@@ -94,7 +95,7 @@ def run_in_foreground(workspace: Workspace, task: Task, progress: Progress) -> E
 
 def run_here(workspace: Workspace, task: Task, progress: Progress) -> Entry:
     """Carry out the task in this process, taking its turn with those in the background."""
-    with turn(workspace, progress) if task.kind in ("train", "score", "answers") else nullcontext():
+    with turn(workspace, progress) if task.kind in _HEAVY else nullcontext():
         return task.run(workspace, progress)
 
 
@@ -116,7 +117,7 @@ def turn(workspace: Workspace, progress: Progress) -> Iterator[None]:
 def _launch(job: Job, directory: Path | None = None) -> None:
     with job.log.open("wb") as log:
         process = subprocess.Popen(
-            [sys.executable, "-X", "utf8", "-m", "gdmfn.jobs.worker", str(job.folder)],
+            [sys.executable, "-P", "-X", "utf8", "-m", "gdmfn.jobs.worker", str(job.folder)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from gdmfn.data.downloads import Download
+from gdmfn.jobs.study_task import StudyTask
 from gdmfn.progress import Progress
 from gdmfn.settings import GraphChoice, Settings, Smoothing
 from gdmfn.workspace.catalog import Entry, Workspace
@@ -197,6 +198,7 @@ Task = Annotated[
     | ScoreTask
     | LayoutTask
     | AnswersTask
+    | StudyTask
     | DemoTask,
     Field(discriminator="kind"),
 ]

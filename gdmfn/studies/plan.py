@@ -1,19 +1,22 @@
-"""A study file: which runs to compare, and on what."""
+"""A study: which runs to compare, and on what. A file, a command and the app all make one."""
 
 import tomllib
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
+from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gdmfn.errors import UserError
-from gdmfn.settings import PRESET_VIEWS, Settings
-from gdmfn.studies.baselines import Baseline
-from gdmfn.views.registry import view_named
+from gdmfn.settings import PAPER_SMOOTHING, Baseline, Settings
 
 # What must be equal for two scores to be compared.
-_SHARED_BY_ARMS = ("dataset", "test", "split", "folds", "seeds", "same_users")
+SHARED_BY_ARMS = ("dataset", "test", "split", "folds", "seeds", "same_users")
+MOST_ARMS = 200
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,9 @@ class Arm:
     dataset: str
     test: str | None
     settings: Settings
-    baseline: Baseline | None = None
 
 
-class _Table(BaseModel):
+class Table(BaseModel):
     """Any other key is a setting."""
 
     model_config = ConfigDict(extra="allow")
@@ -38,59 +40,141 @@ class _Table(BaseModel):
     without: list[str] = []
 
 
-class _ArmTable(_Table):
-    baseline: Baseline | None = None
+class Study(Table):
+    """Beside its listed `arms`, the other fields each stand for several."""
+
+    on: list[Table] = Field([Table()], min_length=1)
+    arms: list[Table] = []
+    add_each: list[str] = []
+    leave_one_out: bool = False
+    with_and_without_layers: bool = False
+    grid: dict[str, list[Any]] = {}
+    baselines: list[Baseline] = []
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """Every mistake is found here, before any training."""
+        try:
+            study = cls.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"]))
+            raise UserError(f"{place} is wrong ({fault['msg'].lower()}).") from None
+        if prod(map(len, study.grid.values())) > MOST_ARMS:
+            raise UserError(f"The grid has over {MOST_ARMS} arms. Try fewer values.")
+        if not (arms := study.all_arms()):
+            raise UserError(
+                "The study has no arms. List them, or ask to add views, leave one out, try the "
+                "layers, a grid or baselines."
+            )
+        if len({(arm.on, arm.name) for arm in arms}) < len(arms):
+            raise UserError("Two arms or two [[on]] tables have one name. Rename one.")
+        return study
+
+    def all_arms(self, usable: Callable[[Arm], Sequence[str]] | None = None) -> list[Arm]:
+        """`usable` gives those of a preset's views that work on an arm's data.
+
+        Generated arms start from those. A listed arm fails rather than do without a view.
+        """
+        arms = []
+        for on in self.on:
+            for number, table in enumerate(self.arms, start=1):
+                name = table.name or (table.model_extra or {}).get("baseline") or f"arm {number}"
+                arms.append(self._arm(str(name), on, table))
+            if self._generates:
+                base = self._arm("base", on, Table(), named=False)
+                views = usable(base) if usable else base.settings.wanted_views
+                generated = [self._arm(str(t.name), on, t) for t in self._generated(base, [*views])]
+                arms += {arm.settings: arm for arm in generated}.values()
+        return arms
+
+    def usual_name(self) -> str:
+        """Studies that differ get different names, or one would take the place of the other."""
+        kinds = {
+            "adding views": self.add_each,
+            "leaving one out": self.leave_one_out,
+            "layers": self.with_and_without_layers,
+            "grid": self.grid,
+            "baselines": self.baselines,
+        }
+        mark = zlib.crc32(self.model_dump_json(exclude={"name"}).encode()) % 16**4
+        asked = ", ".join(kind for kind, wanted in kinds.items() if wanted)
+        return f"{self.all_arms()[0].on[:40]}: {asked} ({mark:04x})"
+
+    @property
+    def _generates(self) -> bool:
+        asked = self.add_each, self.leave_one_out, self.with_and_without_layers, self.grid
+        return any((*asked, self.baselines))
+
+    def _generated(self, base: Arm, views: list[str]) -> Iterator[Table]:
+        from gdmfn.views.registry import view_class
+
+        start = [view for view in views if view not in self.add_each]
+        if not start:
+            raise UserError("Every view is among those to add. Leave one to start from.")
+
+        def table(name: str, chosen: list[str] = start, **settings: Any) -> Table:
+            without = [view for view in views if view not in chosen]
+            return Table.model_validate(
+                {"name": name, "views": chosen, "without": without} | settings
+            )
+
+        yield table("base")
+        for view in self.add_each:
+            yield table(f"+ {view}", [*start, view])
+        if len(self.add_each) > 1:
+            yield table("+ all", [*start, *self.add_each])
+        for view in start if self.leave_one_out and len(start) > 1 else ():
+            yield table(f"without {view}", [one for one in start if one != view])
+        if self.with_and_without_layers:
+            yield table("no layers", layers=0)
+            paper = PAPER_SMOOTHING.as_settings()
+            yield table("the paper's layers, after training", through_layers=False, **paper)
+        for values in product(*self.grid.values()) if self.grid else ():
+            cell = dict(zip(self.grid, values, strict=True))
+            yield table(", ".join(f"{key}={value}" for key, value in cell.items()), **cell)
+        flat = [view for view in start if not hasattr(view_class(view), "items")]
+        for baseline in self.baselines:
+            yield table(
+                baseline, flat or ["tfidf"], baseline=baseline, layers=0, through_layers=False
+            )
+
+    def _arm(self, name: str, on: Table, arm: Table, named: bool = True) -> Arm:
+        try:
+            return self._checked_arm(name, on, arm, named)
+        except UserError as error:
+            raise UserError(f"For '{name}': {error}") from None
+
+    def _checked_arm(self, name: str, on: Table, arm: Table, named: bool) -> Arm:
+        from gdmfn.views.registry import view_class
+
+        if own := [key for key in SHARED_BY_ARMS if key in (arm.model_extra or {})]:
+            raise UserError(f"Arms share their {own[0]}. Set it at the top, or in an [[on]] table.")
+        tables = self, on, arm
+        values: dict[str, Any] = {
+            k: v for one in tables for k, v in (one.model_extra or {}).items()
+        }
+        dataset, test = values.pop("dataset", None), values.pop("test", None)
+        if not isinstance(dataset, str) or not isinstance(test, str | None):
+            raise UserError('Name a stored dataset in quotes, as in dataset = "pheme".')
+        settings = Settings.of(**values)
+        added = [view for one in tables for view in one.add]
+        removed = [view for one in tables for view in one.without]
+        listed = [*settings.wanted_views, *added]
+        for view in (*listed, *removed):
+            view_class(view)
+        if listed and (named or added or removed):
+            settings = Settings.of(**values | {"views": [v for v in listed if v not in removed]})
+        held_out = f"tested on {test}" if test else settings.split
+        place = on.name or ", ".join(filter(None, [dataset, held_out]))
+        return Arm(place, name, dataset, test, settings)
 
 
-class _Study(_Table):
-    on: list[_Table] = Field([_Table()], min_length=1)
-    arms: list[_ArmTable] = Field(min_length=1)
-
-
-def read_study(path: Path) -> tuple[str, list[Arm]]:
-    """The study's name and its arms. Every mistake in the file is found before any training."""
+def read_study(path: Path) -> dict[str, Any]:
+    """A study file's values, for `Study.of`."""
     if not path.is_file():
         raise UserError(f"There is no study file {path}. Check the spelling of the path.")
     try:
-        study = _Study.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
-        raise UserError(
-            f"In {path.name}, {place} is wrong ({fault['msg'].lower()}). A study has a dataset, "
-            "any settings, and an [[arms]] table for each run."
-        ) from None
+        return {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise UserError(f"{path.name} is not TOML in UTF-8: {error}.") from None
-    arms = []
-    for on in study.on:
-        for number, arm in enumerate(study.arms, start=1):
-            name = arm.name or arm.baseline or f"arm {number}"
-            try:
-                arms.append(_arm(name, study, on, arm))
-            except UserError as error:
-                raise UserError(f"In {path.name}, for '{name}': {error}") from None
-    if len({(arm.on, arm.name) for arm in arms}) < len(arms):
-        raise UserError(f"In {path.name}, two arms or two [[on]] tables have one name. Rename one.")
-    return study.name or path.stem, arms
-
-
-def _arm(name: str, study: _Table, on: _Table, arm: _ArmTable) -> Arm:
-    if own := [key for key in _SHARED_BY_ARMS if key in (arm.model_extra or {})]:
-        raise UserError(f"Arms share their {own[0]}. Set it at the top, or in an [[on]] table.")
-    tables = study, on, arm
-    values: dict[str, Any] = {k: v for one in tables for k, v in (one.model_extra or {}).items()}
-    dataset, test = values.pop("dataset", None), values.pop("test", None)
-    if not isinstance(dataset, str) or not isinstance(test, str | None):
-        raise UserError('Name a stored dataset in quotes, as in dataset = "pheme".')
-    settings = Settings.of(**values)
-    added = [view for one in tables for view in one.add]
-    removed = [view for one in tables for view in one.without]
-    listed = [*(settings.views or PRESET_VIEWS[settings.preset]), *added]
-    for view in (*listed, *removed):
-        view_named(view, settings)
-    # Named, so that the arm fails rather than do without one.
-    settings = Settings.of(**values | {"views": [one for one in listed if one not in removed]})
-    held_out = f"tested on {test}" if test else settings.split
-    place = on.name or ", ".join(filter(None, [dataset, held_out]))
-    return Arm(place, name, dataset, test, settings, arm.baseline)

@@ -30,6 +30,7 @@ def test_a_lesson_from_its_link_to_a_shared_state(home, demo_run):
         expect(page.get_by_text("Not quite. The answer: worse than layer 0.")).to_be_visible()
         expect(story).to_contain_text("Over-smoothing")
 
+        page.wait_for_selector("[data-test-script-state=notRunning]")
         with page.expect_download() as download:
             page.get_by_role("button", name="Numbers as CSV").click()
         scores = pl.read_csv(download.value.path())["macro_f1"]

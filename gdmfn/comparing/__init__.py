@@ -1,0 +1,1 @@
+"""Setting finished runs side by side: differences, their intervals, and how to repeat each."""
