@@ -1,5 +1,7 @@
 """The rules that hold for every reader: from raw rows to a clean Dataset."""
 
+from itertools import count
+
 import polars as pl
 
 from gdmfn.data.account import Account, Table
@@ -161,9 +163,9 @@ def _identify(
         return articles.with_columns(id=number)
     if len(given) == articles.height:
         return articles
-    prefix = "row-"
-    while given.str.starts_with(prefix).any():
-        prefix += "-"
+    marks = ("row-" if not tries else f"row{tries}-" for tries in count())
+    taken = {*given.str.extract(r"^(row\d*-)")}
+    prefix = next(mark for mark in marks if mark not in taken)
     return articles.with_columns(pl.col("id").fill_null(pl.lit(prefix) + number))
 
 

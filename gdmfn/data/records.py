@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import PurePosixPath
 from typing import Any
 
 import polars as pl
 
+from gdmfn.data import limits
 from gdmfn.data.sources import SourceFile
 from gdmfn.errors import UserError
 
@@ -26,36 +28,37 @@ _DECODER = json.JSONDecoder(
 def json_of(file: SourceFile, expected: str) -> Iterator[Any]:
     """The file's value. If the block finds it to be of another shape, the file is refused."""
     content = file.read()
-    with shaped_as(file, expected):
-        yield _DECODER.decode(content.decode(json.detect_encoding(content), "surrogatepass"))
+    with shaped_as(file.path, expected):
+        text = content.decode(json.detect_encoding(content), "surrogatepass")
+        yield _DECODER.decode(_within_limits(file, text))
 
 
 @contextmanager
-def shaped_as(file: SourceFile, expected: str) -> Iterator[None]:
+def shaped_as(path: PurePosixPath, expected: str) -> Iterator[None]:
     try:
         yield
     except UserError:
         raise
     except UnicodeError as error:
-        raise UserError(f"{file.path} is not UTF-8 text. Save it again as UTF-8.") from error
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except RecursionError as error:
+        raise UserError(f"{path.name} is nested too deeply. Save it as a table.") from error
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise UserError(
-            f"{file.path} is damaged: it is not {expected} in JSON. "
+            f"{path} is damaged: it is not {expected} in JSON. "
             "Remove it or download the dataset again."
         ) from error
 
 
 def json_values(file: SourceFile) -> list[Any]:
-    """The one value of a JSON file, or all the values of JSON Lines."""
+    """The one value of a JSON file, or all the values of JSON Lines. Call it in `shaped_as`."""
     try:
-        return [*_values(file.text())]
+        return [*_values(file)]
     except json.JSONDecodeError as error:
         raise UserError(
             f"Line {error.lineno} of {file.path.name} is not valid JSON, at character "
             f"{error.colno}. The file may be cut short: correct that line, or export it again."
         ) from error
-    except (RecursionError, OverflowError) as error:
-        raise UserError(f"{file.path.name} is nested too deeply. Save it as a table.") from error
 
 
 def json_records(file: SourceFile) -> list[Any]:
@@ -74,7 +77,8 @@ def first_record(file: SourceFile, marks: Sequence[str]) -> dict[str, Any]:
         opening = content[: 2**20].decode(json.detect_encoding(content), "ignore")
         if _RECORDS.match(opening) and any(f'"{mark}"' in opening for mark in marks):
             with suppress(ValueError, RecursionError):
-                return _DECODER.raw_decode(text := file.text(), text.index("{"))[0]
+                text = _within_limits(file, file.text())
+                return _DECODER.raw_decode(text, text.index("{"))[0]
     return {}
 
 
@@ -94,8 +98,20 @@ def text_column(cells: Sequence[object]) -> pl.Series:
     return pl.Series(encoded, dtype=pl.Binary).cast(pl.String)
 
 
-def _values(text: str) -> Iterator[Any]:
-    at = 0
+def _within_limits(file: SourceFile, text: str) -> str:
+    """Parsed, an empty list takes twenty times its length, so the marks are counted first."""
+    name = file.path.name
+    if len(text) > limits.MAX_ROWS:
+        limits.check_count(name, sum(map(text.count, "[{")), limits.MAX_ROWS, "records and lists")
+    if len(text) > limits.MAX_CELLS:
+        limits.check_count(name, text.count(","), limits.MAX_CELLS, "values")
+    return text
+
+
+def _values(file: SourceFile) -> Iterator[Any]:
+    text, at = _within_limits(file, file.text()), 0
+    if len(text) > 2 * limits.MAX_ROWS and text[: 2**10].lstrip()[:1] not in ("[", "{"):
+        limits.check_count(file.path.name, text.count("\n"), limits.MAX_ROWS, "rows")
     while (gap := _BETWEEN_VALUES.match(text, at)) and gap.end() < len(text):
         value, at = _DECODER.raw_decode(text, gap.end())
         yield value

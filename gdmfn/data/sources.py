@@ -1,41 +1,25 @@
-"""Files, folders and archives as one flat list of files. Archives are never unpacked to disk."""
+"""Files, folders and archives as one flat list of files."""
 
-import gzip
-import lzma
+import os
 import re
-import tarfile
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import chardet
 
+from gdmfn.data import limits
+from gdmfn.data.archives import Member, members
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
 
-MAX_BYTES = 8 * 10**9
-MAX_FILES = 1_000_000
 # What spreadsheets and editors save. Rarer ones would only be mistaken for these in a short file.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "gb18030", "big5", "cp932"]
 _ENCODINGS += ["cp949", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
-TAR_NAME = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz|tbz2?|txz)$", re.IGNORECASE)
-_GZIP_NAME = re.compile(r"\.(csv|tsv|json|jsonl|ndjson)\.gz$", re.IGNORECASE)
 _COPY = re.compile(r"copy \d+")
-# Zip files raise RuntimeError when they are encrypted or use an unknown compression.
-_DAMAGE = (
-    EOFError,
-    OSError,
-    RuntimeError,
-    lzma.LZMAError,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 @dataclass(frozen=True)
@@ -70,17 +54,22 @@ class SourceFile:
             raise UserError(message) from error
 
 
-def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:
-    """Every file under `paths` but the hidden ones, in an order that does not depend on packing."""
-    files, total = [], 0
+def list_files(
+    paths: Sequence[Path], progress: Progress, closing: ExitStack | None = None
+) -> list[SourceFile]:
+    """Every file under `paths` but the hidden ones, in an order that does not depend on packing.
+
+    Archives stay open until `closing` is closed, and until then Windows cannot delete them.
+    """
+    files: list[SourceFile] = []
+    total = 0
     seen: Counter[str] = Counter()
     for path, part in zip(paths, progress.split([1] * len(paths)), strict=True):
         found = []
-        for count, file in enumerate(_entries(path, part), start=1):
-            total += file.size
-            check_limits(path, count, total)
-            if not any(name.startswith((".", "__MACOSX", "~$")) for name in file.path.parts[-2:]):
-                found.append(file)
+        for file in files_in(path, part, closing or ExitStack()):
+            found.append(file)
+            limits.check_files(path.name, len(files) + len(found))
+            limits.check_total_size(path.name, total := total + file.size)
         if not any(file.size for file in found):
             raise UserError(f"{path.name} is empty. Choose a file that holds articles.")
         # Two archives or folders of one name must not look like one.
@@ -91,86 +80,38 @@ def list_files(paths: Sequence[Path], progress: Progress) -> list[SourceFile]:
     return files
 
 
-def check_limits(path: PurePath, files: int, size: int) -> None:
-    if files > MAX_FILES or size > MAX_BYTES:
-        raise UserError(
-            f"{path.name} is too large: the limits are {MAX_FILES:,} files and "
-            f"{MAX_BYTES / 1e9:g} GB unpacked. Import a part of it."
-        )
-
-
-def _entries(path: Path, progress: Progress) -> Iterator[SourceFile]:
+def files_in(path: Path, progress: Progress, closing: ExitStack) -> Iterator[SourceFile]:
+    """Those that are not hidden, as they are found."""
     progress.report(f"Opening {path.name}")
+    for name, size, read in _members(path, progress, closing):
+        # A name that is not UTF-8 arrives with lone surrogates, which no table can hold.
+        place = PurePosixPath(name.replace("\\", "/").encode(errors="replace").decode())
+        limits.check_path(place)
+        if not any(part.startswith((".", "__MACOSX", "~$")) for part in place.parts[-2:]):
+            too_large = size > limits.MAX_FILE_BYTES
+            yield SourceFile(place, size, partial(_refuse, place.name) if too_large else read)
+
+
+def _refuse(name: str) -> bytes:
+    """Only when it is read: a video or a model may lie beside the data."""
+    raise limits.file_too_large(name)
+
+
+def _members(path: Path, progress: Progress, closing: ExitStack) -> Iterator[Member]:
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the spelling of the path.")
     if path.is_dir():
-        root = path.resolve()
-        for file in filter(Path.is_file, root.rglob("*")):
-            name = PurePosixPath(root.name or "folder", *file.parts[len(root.parts) :])
-            yield SourceFile(name, file.stat().st_size, file.read_bytes)
-    elif path.stat().st_size and path.suffix.lower() == ".zip":
-        yield from _zip_entries(path)
-    elif path.stat().st_size and TAR_NAME.search(path.name):
-        yield from _tar_entries(path, progress)
-    elif path.stat().st_size and _GZIP_NAME.search(path.name):
-        with _reading_archive(path), gzip.open(path) as stream:
-            content = b"".join(_within_limits(path, iter(partial(stream.read, 2**26), b"")))
-        yield SourceFile(PurePosixPath(path.stem), len(content), partial(bytes, content))
-    else:
-        yield SourceFile(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)
+        return _folder_members(path.resolve())
+    size = path.stat().st_size
+    packed = members(path, progress, closing) if size else None
+    return packed or iter([Member(path.name, size, path.read_bytes)])
 
 
-def _within_limits(path: Path, blocks: Iterator[bytes]) -> Iterator[bytes]:
-    size = 0
-    for block in blocks:
-        check_limits(path, 1, size := size + len(block))
-        yield block
-
-
-@contextmanager
-def _reading_archive(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except PermissionError:
-        raise
-    except _DAMAGE as error:
-        raise UserError(
-            f"{path.name} is damaged, incomplete or locked with a password. "
-            "Download or pack it again."
-        ) from error
-
-
-def _member_path(archive: Path, member: str) -> PurePosixPath:
-    return PurePosixPath(archive.name + "/" + member.replace("\\", "/"))
-
-
-def _zip_entries(path: Path) -> Iterator[SourceFile]:
-    with _reading_archive(path):
-        archive = zipfile.ZipFile(path)
-
-    def read(member: zipfile.ZipInfo) -> bytes:
-        with _reading_archive(path):
-            return archive.read(member)
-
-    for member in archive.infolist():
-        if not member.is_dir():
-            name = _member_path(path, member.filename)
-            yield SourceFile(name, member.file_size, partial(read, member))
-
-
-def _tar_entries(path: Path, progress: Progress) -> Iterator[SourceFile]:
-    """A compressed tar can only be read in order, so its files are held in memory."""
-    packed = path.stat().st_size
-    with _reading_archive(path), path.open("rb") as raw, tarfile.open(fileobj=raw) as archive:
-        for count, member in enumerate(archive):
-            check_limits(path, count, member.offset_data + member.size)
-            if count % 2000 == 0:
-                progress.report(f"Unpacking {path.name}", raw.tell() / packed)
-            if member.isfile() and (stream := archive.extractfile(member)):
-                content = partial(bytes, stream.read())
-                yield SourceFile(_member_path(path, member.name), member.size, content)
-        # tarfile takes a cut-off or garbled header for the end. A whole archive ends in zeros,
-        # and reading them also makes the decompressor verify its checksum.
-        ending = archive.fileobj.read(2**24)
-        if not ending or ending.strip(b"\0"):
-            raise tarfile.ReadError("no end-of-archive marker")
+def _folder_members(root: Path) -> Iterator[Member]:
+    count = 0
+    for folder, folders, names in os.walk(root):
+        place = PurePosixPath(root.name or "folder", *Path(folder).parts[len(root.parts) :])
+        limits.check_path(place)
+        limits.check_files(root.name, count := count + len(folders) + len(names))
+        for file in filter(Path.is_file, map(Path(folder).joinpath, names)):
+            yield Member(f"{place}/{file.name}", file.stat().st_size, file.read_bytes)

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from gdmfn.data.readers import sample_sheets
+from gdmfn.data.preview import sample_sheets
 from gdmfn.data.sheets.sheet import Sheet
-from gdmfn.data.sources import TAR_NAME
-from gdmfn.errors import UserError
 from gdmfn.jobs.runner import new_job
 from gdmfn.jobs.tasks import ImportTask
 from gdmfn.ui.column_preview import Corrections, column_preview, needs_preview
 from gdmfn.ui.job_panel import start
 from gdmfn.workspace.catalog import Workspace
 
+_NAME_BYTES = 100
+# Windows takes these for devices, whatever the extension.
+_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)")
 _FORMATS = """
 | You have | It needs |
 |---|---|
@@ -30,6 +31,9 @@ _FORMATS = """
 
 Columns may have any names: you see the guess, and can correct it. Training needs labels. With
 posts, the graph links articles that the same users posted about.
+
+A file may be 1 GB, and an upload may unpack to 8 GB and 500,000 files. Archives inside archives are
+not opened.
 """
 
 
@@ -73,15 +77,9 @@ def _empty_box() -> None:
 
 def _sheets(workspace: Workspace, files: Sequence[UploadedFile], key: str) -> list[Sheet]:
     """Samples of the tables, read once. Without any, the import goes ahead or says why not."""
-    # A tar archive would have to be unpacked twice, and is seldom a spreadsheet.
-    if any(TAR_NAME.search(file.name) for file in files):
-        return []
     if key not in st.session_state.get("upload-sheets", {}):
         with st.spinner("Looking at the columns"), workspace.staging() as folder:
-            try:
-                sheets = sample_sheets(_saved(files, folder))
-            except UserError:
-                sheets = []
+            sheets = sample_sheets(_saved(files, folder))
         st.session_state["upload-sheets"] = {key: sheets}
     return st.session_state["upload-sheets"][key]
 
@@ -95,5 +93,8 @@ def _saved(files: Sequence[UploadedFile], folder: Path) -> list[Path]:
 
 
 def _safe_name(sent: str) -> str:
-    name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(sent).name)
-    return name[-100:].rstrip(". ") or "upload"
+    """A name that any system stores as one plain file."""
+    name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", re.split(r"[/\\]", sent)[-1])
+    name = name.encode(errors="replace")[-_NAME_BYTES:].decode(errors="ignore").replace("?", "_")
+    name = name.strip(". ") or "upload"
+    return f"_{name}" if _DEVICE.match(name) else name

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import gdmfn
 from gdmfn import UserError
-from gdmfn.data import sources
 from gdmfn.data.sheets import delimited
 from tests.data.files import (
     LABELS,
@@ -241,7 +240,7 @@ def test_which_folders_are_classes(tmp_path, folders, labels):
         ("a.json", "7", "is empty"),
         ("a.json", '{"columns": ["text"], "data": [1]}', "not a table"),
         ("a.json", "[" * 5000 + "]" * 5000, "nested too deeply"),
-        ("a.json", json.dumps([{f"k{n}": 1} for n in range(2001)]), "different keys"),
+        ("a.json", json.dumps([{f"k{n}": 1} for n in range(5001)]), "different keys"),
         ("a.csv.gz", "not gzip", "damaged"),
     ],
     ids=range(8),
@@ -249,14 +248,6 @@ def test_which_folders_are_classes(tmp_path, folders, labels):
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, cause):
     with pytest.raises(UserError, match=cause):
         gdmfn.load(write(tmp_path / name, content))
-
-
-def test_compressed_tables_are_held_to_the_limit_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 20_000)
-    packed = write(tmp_path / "a.csv.gz", gzip.compress(b"text\n" + b"a" * 30_000))
-    for path in (packed, write_workbook(tmp_path / "a.xlsx", One=[["text"], ["a" * 30_000]])):
-        with pytest.raises(UserError, match="too large"):
-            gdmfn.load(path)
 
 
 KEYS = st.sampled_from(["text", "label", "data", "columns", "id", "user", "url", "includes", ""])

@@ -5,7 +5,7 @@ import pytest
 
 import gdmfn
 from gdmfn import UserError
-from gdmfn.data import sources
+from gdmfn.data import limits
 from tests.invented import write, write_pheme, write_twitter15
 
 
@@ -102,7 +102,7 @@ def test_an_archive_cut_short_is_never_read_as_a_smaller_dataset(tmp_path, packi
 @pytest.mark.parametrize("packing", ["zip", "gztar"])
 def test_an_archive_past_a_limit_is_refused(tmp_path, monkeypatch, limit, packing):
     path = shutil.make_archive(tmp_path / "a", packing, write_pheme(tmp_path / "pheme"))
-    monkeypatch.setattr(sources, limit, 2)
+    monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(UserError, match="too large"):
         gdmfn.load(path)
 

@@ -6,10 +6,12 @@ tables, or else as text files.
 """
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
+from gdmfn.data.archives import ARCHIVE_NAME
 from gdmfn.data.cautions import cautions
 from gdmfn.data.columns.choices import Choices
 from gdmfn.data.dataset import Dataset
@@ -24,8 +26,7 @@ from gdmfn.data.readers import (
     weibo,
     zeeschuimer,
 )
-from gdmfn.data.sheets import read_sheets, table_files
-from gdmfn.data.sheets.sheet import Sheet
+from gdmfn.data.sheets import table_files
 from gdmfn.data.sources import SourceFile, list_files
 from gdmfn.errors import UserError
 from gdmfn.progress import SILENT, Progress
@@ -50,31 +51,27 @@ def read_dataset(
     if not paths:
         raise UserError("Name at least one file, folder or archive.")
     listing, reading = progress.split([2, 1])
-    files = list_files(paths, listing)
     names = ", ".join(path.name for path in paths)
-    if within and not (files := [file for file in files if within in file.path.parent.parts]):
-        raise UserError(f"{names} has no folder named {within}. Unpack it and import what it has.")
-    dataset, used = _read(files, names, reading, columns or {})
+    with ExitStack() as closing:
+        files = list_files(paths, listing, closing)
+        if within and not (files := [file for file in files if within in file.path.parent.parts]):
+            raise UserError(
+                f"{names} has no folder named {within}. Unpack it and import what it has."
+            )
+        dataset, used = _read(files, names, reading, columns or {})
     dataset = relabel(dataset, labels or {}, look_out_for)
     unread = _unread_note({*files} - {*used})
     return replace(dataset, notes=(*dataset.notes, *cautions(dataset), *unread))
 
 
-def sample_sheets(paths: Sequence[Path]) -> list[Sheet]:
-    """A sample of each table that `read_dataset` would read; none if it would read no tables."""
-    files = list_files(paths, SILENT)
-    found = [] if _reader(files) else read_sheets(table_files(files), SILENT, [])
-    return [sheet.sampled() for sheet in found]
-
-
-def _reader(files: list[SourceFile]) -> ModuleType | None:
+def reader_of(files: list[SourceFile]) -> ModuleType | None:
     return next((reader for reader in READERS if any(map(reader.recognises, files))), None)
 
 
 def _read(
     files: list[SourceFile], names: str, progress: Progress, columns: Choices
 ) -> tuple[Dataset, list[SourceFile]]:
-    reader = _reader(files)
+    reader = reader_of(files)
     if not reader and (used := table_files(files)):
         try:
             return tables.read(used, progress, columns), used
@@ -83,6 +80,12 @@ def _read(
             if columns or sum(map(text_files.recognises, files)) <= len(used):
                 raise
     if not reader and not any(map(text_files.recognises, files)):
+        inner = [file.path for file in files if file.is_packed and ARCHIVE_NAME.search(file.suffix)]
+        if inner:
+            raise UserError(
+                f"{inner[0]} is not opened, as it is an archive inside a folder or another "
+                "archive. Import it by itself."
+            )
         raise UserError(
             f"{names}: not a format that GDMFN knows. Use a table (CSV, TSV, Excel, JSON, JSON "
             "Lines or Parquet), text files in a folder a class, a twarc or Zeeschuimer export, "

@@ -6,9 +6,11 @@
 """
 
 import re
+from pathlib import PurePosixPath
 
 import polars as pl
 
+from gdmfn.data import limits
 from gdmfn.data.account import Account
 from gdmfn.data.assemble import assemble
 from gdmfn.data.cells import typed
@@ -24,6 +26,7 @@ _PAGE_NAME = re.compile(rf"({_ARTICLE_ID})-Webpage\.json")
 _SHARE_FILES = ("PolitiFactNewsUser.txt", "BuzzFeedNewsUser.txt")
 _SHARE = r"^(?<article>[0-9]{1,9})\s+(?<user>[0-9]{1,9})\s+(?<shares>[0-9]{1,4})$"
 _FIELDS = ["id", "title", "text", "source", "url", "published"]
+FilesByPath = dict[PurePosixPath, SourceFile]
 
 
 def recognises(file: SourceFile) -> bool:
@@ -51,7 +54,8 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     )
     if empty := articles.filter(pl.col("text").fill_null("").str.strip_chars() == "").height:
         account.notes.append(f"Articles whose text is empty: {empty:,}.")
-    halves = [_posts(file, files) for file in files if file.path.name in _SHARE_FILES]
+    by_path = {file.path: file for file in files}
+    halves = [_posts(file, by_path) for file in files if file.path.name in _SHARE_FILES]
     # The users' names are hashed, so they match no Twitter ids.
     return assemble(articles, pl.concat(halves) if halves else None, "fakenewsnet", account)
 
@@ -69,10 +73,11 @@ def _page(file: SourceFile, article_id: str) -> list[object]:
         ]
 
 
-def _posts(file: SourceFile, files: list[SourceFile]) -> pl.DataFrame:
+def _posts(file: SourceFile, files: FilesByPath) -> pl.DataFrame:
     """A post for every share. Each half numbers from 1, so its numbers are turned into ids."""
     rows = matched(lines_of([file]), _SHARE, "three numbers: article, user and shares")
     rows = rows.cast(dict.fromkeys(["article", "user", "shares"], pl.Int64))
+    limits.check_shape(file.path.name, int(rows["shares"].sum()), 3, file.size)
     article_ids = _named(rows["article"], file, files, "News.txt", _ARTICLE_ID)
     user_ids = _named(rows["user"], file, files, "User.txt", r"\w+")
     return (
@@ -85,13 +90,12 @@ def _posts(file: SourceFile, files: list[SourceFile]) -> pl.DataFrame:
 
 
 def _named(
-    numbers: pl.Series, shares: SourceFile, files: list[SourceFile], name: str, pattern: str
+    numbers: pl.Series, shares: SourceFile, files: FilesByPath, name: str, pattern: str
 ) -> pl.Series:
     """The ids on these lines of the file `name`, which lies beside `shares`."""
-    beside = [file for file in files if file.path == shares.path.with_name(name)]
-    if not beside:
+    if not (beside := files.get(shares.path.with_name(name))):
         raise UserError(f"{shares.path.name} needs {name} beside it. Import their whole folder.")
-    ids = matched(lines_of(beside), f"^(?<id>{pattern})$", "one id")["id"]
+    ids = matched(lines_of([beside]), f"^(?<id>{pattern})$", "one id")["id"]
     if len(wrong := numbers.filter(~numbers.is_between(1, len(ids)))):
         raise UserError(
             f"{shares.path.name} names {numbers.name} {wrong[0]}, but {name} lists numbers 1 to "

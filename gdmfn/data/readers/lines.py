@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from gdmfn.data import limits
 from gdmfn.data.sources import SourceFile
 from gdmfn.errors import UserError
 
@@ -9,7 +10,10 @@ from gdmfn.errors import UserError
 def lines_of(files: list[SourceFile]) -> pl.DataFrame:
     """Each `line` that is not blank, trimmed, with the name of its `file`."""
     content = {"file": [file.path.name for file in files], "line": [file.text() for file in files]}
+    count = 0
     for file, text in zip(files, content["line"], strict=True):
+        count += max(text.count("\n"), text.count("\r"))
+        limits.check_count(file.path.parts[0], count, limits.MAX_ROWS, "lines")
         if not text.strip():
             raise UserError(f"{file.path} is empty. Remove it or download the dataset again.")
     return (

@@ -26,7 +26,7 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     tweets = []
     for file in filter(recognises, files):
         progress.report(f"Reading {file.path.name}")
-        with shaped_as(file, "twarc's tweets"):
+        with shaped_as(file.path, "twarc's tweets"):
             for line in json_records(file):
                 tweets += _page(line)
     return dataset_of_tweets(tweets, Account())

@@ -5,10 +5,11 @@ source_tweets.txt    id<tab>text
 tree/<id>.txt        ['user', 'tweet', 'minutes']->['user', 'tweet', 'minutes']
 """
 
-from pathlib import PurePosixPath
+from collections import defaultdict
 
 import polars as pl
 
+from gdmfn.data import limits
 from gdmfn.data.account import Account
 from gdmfn.data.assemble import assemble
 from gdmfn.data.dataset import Dataset
@@ -35,13 +36,16 @@ def uses(file: SourceFile) -> bool:
 
 def read(files: list[SourceFile], progress: Progress) -> Dataset:
     folders = sorted({file.path.parent for file in files if recognises(file)})
+    limits.check_count("The import", len(folders), limits.MAX_TABLES, "tables")
+    inside = defaultdict(list)
+    for file in filter(uses, files):
+        inside[file.path.parent].append(file)
     articles, posts, account = [], [], Account()
     for index, folder in enumerate(folders):
         progress.report("Reading reply trees", index / len(folders))
         origin = pl.lit(index).alias("origin")
-        articles.append(_articles(folder, files).with_columns(origin))
-        trees = [file for file in files if uses(file) and file.path.parent == folder / "tree"]
-        posts.append(_posts(trees, account).with_columns(origin))
+        articles.append(_articles(inside[folder]).with_columns(origin))
+        posts.append(_posts(inside[folder / "tree"], account).with_columns(origin))
     all_articles, all_posts = pl.concat(articles), pl.concat(posts)
     if len(folders) > 1:
         names = " and ".join(folder.name for folder in folders)
@@ -57,13 +61,17 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     return assemble(all_articles, all_posts, "twitter", account)
 
 
-def _articles(folder: PurePosixPath, files: list[SourceFile]) -> pl.DataFrame:
-    beside = {file.path.name: file for file in files if file.path.parent == folder}
+def _articles(files: list[SourceFile]) -> pl.DataFrame:
+    beside = {file.path.name: file for file in files}
     if "source_tweets.txt" not in beside:
         raise UserError("label.txt needs source_tweets.txt beside it. Import their whole folder.")
     texts = matched(lines_of([beside["source_tweets.txt"]]), _SOURCE, "an id, a tab and the text")
     label_files = [beside["label.txt"]] if "label.txt" in beside else []
     labels = matched(lines_of(label_files), _LABEL, "label:id")
+    # An id that both files repeat makes a row for every pair.
+    copies = texts["id"].value_counts().join(labels["id"].value_counts(), "id")
+    pairs = int((copies["count"].cast(pl.Int64) * copies["count_right"]).sum())
+    limits.check_shape("label.txt", pairs, 4, sum(file.size for file in files))
     return (
         texts.select("id", "text")
         .join(

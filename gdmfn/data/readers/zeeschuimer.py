@@ -27,7 +27,7 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     found = []
     for file in filter(recognises, files):
         progress.report(f"Reading {file.path.name}")
-        with shaped_as(file, "Zeeschuimer's posts"):
+        with shaped_as(file.path, "Zeeschuimer's posts"):
             found += [_tweet(_at(line, "data")) for line in json_records(file)]
     tweets = [tweet for tweet in found if tweet]
     account = Account()

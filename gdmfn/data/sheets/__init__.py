@@ -1,18 +1,16 @@
 """The tables in a set of files, whatever their format."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-import polars as pl
-
+from gdmfn.data import limits
 from gdmfn.data.class_names import classes_named
 from gdmfn.data.records import JSON_SUFFIXES, json_values, shaped_as
+from gdmfn.data.sheets.binary import read_parquet, read_workbook
 from gdmfn.data.sheets.delimited import is_table, read_delimited
-from gdmfn.data.sheets.nested import is_record, json_sheets, sheet_of_rows
-from gdmfn.data.sheets.sheet import Sheet, numbered
-from gdmfn.data.sheets.workbook import read_workbook
+from gdmfn.data.sheets.nested import Origin, is_record, json_sheets, sheet_of_rows
+from gdmfn.data.sheets.sheet import Sheet
 from gdmfn.data.sources import SourceFile
 from gdmfn.errors import UserError
 from gdmfn.progress import Progress
@@ -39,48 +37,45 @@ def table_files(files: list[SourceFile]) -> list[SourceFile]:
 def read_sheets(files: list[SourceFile], progress: Progress, notes: list[str]) -> list[Sheet]:
     found: list[tuple[PurePosixPath, Sheet]] = []
     lone_records: dict[PurePosixPath, list[object]] = {}
+    _check_tables(sum(file.suffix not in JSON_SUFFIXES for file in files))
     for index, file in enumerate(files):
         progress.report(f"Reading {file.path.name}", index / len(files))
         if file.suffix not in JSON_SUFFIXES:
             sheets = _sheets(file, notes)
         else:
-            with shaped_as(file, "a table"):
+            with shaped_as(file.path, "a table"):
                 values = json_values(file)
                 if len(values) == 1 and len(files) > 1 and is_record(values[0]):
                     lone_records.setdefault(_class_folder(file), []).extend(values)
                     continue
-                sheets = json_sheets(values, file.path.name)
+                sheets = json_sheets(values, Origin(file.path.name, file.size))
         if not (sheets := [sheet for sheet in sheets if sheet.table.width]):
             raise UserError(f"{file.path.name} is empty. Choose a file that holds articles.")
         for sheet in sheets:
             several = len(sheets) > 1
             part, incidental = sheet.part if several else "", several or file.is_packed
             found.append((file.path, replace(sheet, part=part, incidental=incidental)))
+        _check_tables(len(found))
+    size = sum(file.size for file in files)
     for folder, records in lone_records.items():
-        found.append((folder, replace(sheet_of_rows(records, folder.name), incidental=True)))
+        with shaped_as(folder, "a table"):
+            sheet = sheet_of_rows(records, Origin(folder.name, size))
+        found.append((folder, replace(sheet, incidental=True)))
+    for path, sheet in found:
+        limits.check_cell_lengths(path.name, sheet.table)
     return _named(found)
+
+
+def _check_tables(count: int) -> None:
+    limits.check_count("The import", count, limits.MAX_TABLES, "tables")
 
 
 def _sheets(file: SourceFile, notes: list[str]) -> list[Sheet]:
     if file.suffix in _WORKBOOKS:
         return read_workbook(file, notes)
-    if file.suffix != ".parquet":
-        return [read_delimited(file.utf8(), file.path.name)]
-    try:
-        table = pl.read_parquet(file.read())
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise UserError(f"{file.path.name} is damaged or is not Parquet. Save it again.") from error
-    columns = [leaf for column in table for leaf in _leaves(column.name, column.alias(""))]
-    return [Sheet.of(*numbered(columns))]
-
-
-def _leaves(name: str, column: pl.Series) -> Iterator[tuple[str, pl.Series]]:
-    """As in JSON, inner names are joined by dots, and paragraphs become one text."""
-    if column.dtype == pl.Struct:
-        for field in column.struct.unnest():
-            yield from _leaves(f"{name}.{field.name}", field.alias(""))
-    else:
-        yield name, column.list.join("\n") if column.dtype == pl.List(pl.String) else column
+    if file.suffix == ".parquet":
+        return [read_parquet(file)]
+    return [read_delimited(file.utf8(), file.path.name)]
 
 
 def _class_folder(file: SourceFile) -> PurePosixPath:

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from statistics import mode
 
 import numpy as np
 import polars as pl
 
+from gdmfn.data import limits
 from gdmfn.data.sheets.header import OPENING_ROWS, find_header, without_blank_rows
 from gdmfn.data.sheets.sheet import Sheet
 from gdmfn.errors import UserError
@@ -19,8 +20,8 @@ from gdmfn.errors import UserError
 _SEPARATORS = "\t,;|"
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-_OPENING_LINES = 1000
-_ROWS_AT_A_TIME = 50_000
+_OPENING_LINES, _OPENING_BYTES = 1000, 10**7
+_CELLS_AT_A_TIME = 250_000
 _BLOCK_BYTES = 2**18
 
 csv.field_size_limit(2**31 - 1)
@@ -43,9 +44,16 @@ class _Layout:
 
 def read_delimited(content: bytes, file: str) -> Sheet:
     """`content` is UTF-8."""
+    if _has_overlong_line(content):
+        raise limits.overlong(file, "line")
     opening = _opening(content)
     layout = _best_layout(opening)
     body = content[sum(map(len, opening[: layout.lines_above])) :]
+    # Blank and short rows take as much memory as full ones.
+    rows = body.count(b"\n") or body.count(b"\r")
+    if rows > limits.most_rows(layout.width, len(body)):
+        rows = _row_count(body)
+    limits.check_shape(file, rows, layout.width, len(body))
     table = _read_regular(body, layout)
     if table is None:
         table = _read_by_rows(body, layout, file)
@@ -54,12 +62,36 @@ def read_delimited(content: bytes, file: str) -> Sheet:
 
 def is_table(content: bytes) -> bool:
     """Whether a .txt file holds columns rather than prose."""
+    if _has_overlong_line(content):
+        return False
     layout = _best_layout(_opening(content))
     return layout.is_even and (layout.known_names > 1 or layout.separator == "\t")
 
 
+def _has_overlong_line(content: bytes) -> bool:
+    start = 0
+    while (end := start + limits.MAX_CELL_BYTES + 1) <= len(content):
+        start = content.rfind(b"\n", start, end) + 1 or content.rfind(b"\r", start, end) + 1
+        if not start:
+            return True
+    return False
+
+
+def _row_count(body: bytes) -> int:
+    """The line breaks outside quotes."""
+    codes, mark = np.frombuffer(body, np.uint8), ord("\n" if b"\n" in body else "\r")
+    rows = quotes = 0
+    for at in range(0, len(codes), _BLOCK_BYTES):
+        block = codes[at : at + _BLOCK_BYTES]
+        places = np.flatnonzero(block == ord('"'))
+        before = quotes + np.searchsorted(places, np.flatnonzero(block == mark))
+        rows, quotes = rows + int((before % 2 == 0).sum()), quotes + len(places)
+    return rows
+
+
 def _opening(content: bytes) -> list[bytes]:
-    return [line[0] for line in islice(_LINE.finditer(content), _OPENING_LINES)]
+    lines = islice(_LINE.finditer(content), _OPENING_LINES)
+    return [line[0] for line in takewhile(lambda line: line.start() < _OPENING_BYTES, lines)]
 
 
 def _best_layout(opening: list[bytes]) -> _Layout:
@@ -79,7 +111,9 @@ def _layout(lines: list[str], separator: str) -> _Layout:
         skipinitialspace=True,
         quoting=csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL,
     )
-    filled = ((row, reader.line_num) for row in reader if any(map(str.strip, row)))
+    # One cell past the limit is enough to show that a row is too wide.
+    cut = (row[: limits.MAX_COLUMNS + 1] for row in reader)
+    filled = ((row, reader.line_num) for row in cut if any(map(str.strip, row)))
     opening = [*islice(filled, OPENING_ROWS)] or [([""], 0)]
     rows = [[*map(_unquoted, row)] if plain else row for row, _ in opening]
     heading = find_header(rows)
@@ -143,7 +177,8 @@ def _read_by_rows(body: bytes, layout: _Layout, file: str) -> pl.DataFrame:
     rows = _tab_rows(lines()) if a_row_a_line else _rows(lines(), layout, file)
     schema = _schema(layout)
     parts = [pl.DataFrame(schema=schema)]
-    while part := list(islice(rows, _ROWS_AT_A_TIME)):
+    while part := list(islice(rows, _CELLS_AT_A_TIME // layout.width)):
+        limits.check_shape(file, sum(map(len, parts)) + len(part), layout.width, len(body))
         parts.append(pl.DataFrame(dict(zip(schema, zip(*part, strict=True), strict=True)), schema))
     return pl.concat(parts)
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
+from gdmfn.data import limits
 from gdmfn.data.columns.names import is_known
 from gdmfn.data.records import text_column
 from gdmfn.data.sheets.header import sheet_of_grid
@@ -15,10 +16,14 @@ from gdmfn.errors import UserError
 
 _CONTAINERS = {"articles", "data", "docs", "entries", "hits", "items", "news", "records"}
 _CONTAINERS |= {"results", "rows", "stories", "claims", "statuses"}
-_MOST_KEYS = 2000
 # More keys than this are data, such as counts of words, and deeper ones are seldom of use.
 _MOST_INNER_KEYS, _MOST_LEVELS = 200, 5
 Record = dict[str, Any]
+
+
+class Origin(NamedTuple):
+    name: str
+    size: int
 
 
 def is_record(value: Any) -> bool:
@@ -35,7 +40,7 @@ def is_record(value: Any) -> bool:
     return not any(_lists(value))
 
 
-def json_sheets(values: Sequence[Any], file: str) -> list[Sheet]:
+def json_sheets(values: Sequence[Any], file: Origin) -> list[Sheet]:
     """`values` is what the file holds: one value, or one a line."""
     if len(values) == 1 and isinstance(values[0], list) and any(map(_is_page, values[0][:1])):
         values = values[0]
@@ -45,11 +50,14 @@ def json_sheets(values: Sequence[Any], file: str) -> list[Sheet]:
     for value in values:
         for key, rows in _tables(value):
             parts.setdefault(key, []).extend(rows)
-    return [replace(sheet_of_rows(rows, file), part=key) for key, rows in parts.items()]
+    limits.check_count(file.name, len(parts), limits.MAX_TABLES, "tables")
+    return [replace(sheet_of_rows(rows, file), part=_whole(key)) for key, rows in parts.items()]
 
 
-def sheet_of_rows(rows: Sequence[Any], file: str) -> Sheet:
+def sheet_of_rows(rows: Sequence[Any], file: Origin) -> Sheet:
+    limits.check_shape(file.name, len(rows), 1, file.size)
     if all(isinstance(row, list) for row in rows):
+        limits.check_shape(file.name, len(rows), max(map(len, rows)), file.size)
         cells = [dict(enumerate(row)) for row in rows]
         return sheet_of_grid(_table(cells, file)[0])
     table, keys = _table([row if isinstance(row, dict) else {"text": row} for row in rows], file)
@@ -113,14 +121,23 @@ def _scalars(value: Record) -> Iterator[tuple[str, Any]]:
             yield key, member
 
 
-def _table(records: Sequence[dict[Any, Any]], file: str) -> tuple[pl.DataFrame, list[str]]:
-    if len(keys := _keys(records)) > _MOST_KEYS:
+def _table(records: Sequence[dict[Any, Any]], file: Origin) -> tuple[pl.DataFrame, list[str]]:
+    if len(keys := _keys(records)) > limits.MAX_COLUMNS:
         raise UserError(
-            f"{file} has more than {_MOST_KEYS:,} different keys. Save it as a list of records "
-            "that have the same keys."
+            f"{file.name} has more than {limits.MAX_COLUMNS:,} different keys. Save it as a list "
+            "of records that have the same keys."
         )
-    columns = [(name, text_column(cells)) for name, cells in _columns(records, keys, ())]
+    limits.check_shape(file.name, len(records), len(keys), file.size)
+    columns = []
+    for name, cells in _columns(records, keys, ()):
+        columns.append((_whole(name), text_column(cells)))
+        limits.check_shape(file.name, len(records), len(columns), file.size)
     return numbered(columns)
+
+
+def _whole(key: str) -> str:
+    """Without any half of an emoji, which JSON can spell but a table cannot hold."""
+    return key.encode(errors="ignore").decode()
 
 
 def _keys(records: Sequence[dict[Any, Any]]) -> list[Any]:
@@ -150,6 +167,9 @@ def _columns(
 def _from_list(items: list[Any]) -> Any:
     """Paragraphs become one text, and so do the members of a list of records, key by key."""
     if items and all(isinstance(item, dict) for item in items):
-        return {key: [item.get(key) for item in items] for key in _keys(items)}
+        by_key: dict[str, list[Any]] = {}
+        for key, member in chain.from_iterable(map(dict.items, items)):
+            by_key.setdefault(key, []).append(member)
+        return by_key
     cells = [_from_list(item) if isinstance(item, list) else item for item in items]
     return "\n".join(str(c) for c in cells if c is not None and not isinstance(c, dict)) or None

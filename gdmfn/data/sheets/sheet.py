@@ -1,7 +1,7 @@
 """A table as it stands in a file, before any column has a role."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
@@ -45,7 +45,7 @@ class Sheet:
             if cell or column.dtype != pl.String or (column.str.strip_chars() != "").any():
                 name = cell or unnamed(number)
                 # Polars would take '*' and '^…$' for patterns.
-                while name in ("*", *columns) or (name.startswith("^") and name.endswith("$")):
+                while name == "*" or name in columns or (name[0], name[-1]) == ("^", "$"):
                     name += f" ({unnamed(number)})"
                 columns[name], written[name] = column, cell
         return cls(pl.DataFrame(columns), written, table.height, header is not None, title_rows)
@@ -58,10 +58,6 @@ class Sheet:
         rest = self.table[_SAMPLE_ROWS:]
         spread = rest.gather_every(-(-rest.height // _SAMPLE_ROWS))
         return pl.concat([self.table.head(_SAMPLE_ROWS), spread])
-
-    def sampled(self) -> "Sheet":
-        """A small sheet that gives the same guess."""
-        return replace(self, table=self.sample)
 
     def column(self, header: str, rows: pl.DataFrame) -> pl.Series:
         if header in rows:
