@@ -1,5 +1,7 @@
 """Typed values from cells as people write them: times, counts, yes or no, and ids."""
 
+from datetime import date
+
 import polars as pl
 
 from gdmfn.data.dataset import TIME, Columns
@@ -89,12 +91,18 @@ def trimmed(values: pl.Series) -> pl.Series:
     return _text(values).str.strip_chars().replace("", None)
 
 
+def _with_plain_digits(text: pl.Series) -> pl.Series:
+    """Chinese and Japanese keyboards type wide ones."""
+    return text.str.normalize("NFKC") if text.str.contains(r"[\uff10-\uff19]").any() else text
+
+
 def counts_of(values: pl.Series) -> pl.Series:
     if values.dtype == pl.String:
         whole = values.cast(pl.Int64, strict=False)
         values = whole if whole.null_count() == values.null_count() else values
     if not values.dtype.is_numeric():
-        text = trimmed(values).str.replace(r"^(\d+([.,]\d\d?)?) ?[kK]$", "${1}e3")
+        text = _with_plain_digits(trimmed(values))
+        text = text.str.replace(r"^(\d+([.,]\d\d?)?) ?[kK]$", "${1}e3")
         text = text.str.replace(r"^(\d+([.,]\d\d?)?) ?M$", "${1}e6")
         grouped = text.str.contains(r"^\d{1,3}([,.'’\s]\d{3})+$").fill_null(False)
         values = text.str.replace_all(r"\D", "").zip_with(grouped, text.str.replace(",", "."))
@@ -109,10 +117,11 @@ def times_of(values: pl.Series, file: str = "") -> pl.Series:
     text = trimmed(values)
     # Most files write every time in one of these ways, and a large one is read far faster so.
     for layout in _ISO_TIMES:
-        if _in_layout(text.drop_nulls().head(1), layout).is_not_null().all():
-            times = _in_layout(text, layout)
+        if in_layout(text.drop_nulls().head(1), layout).is_not_null().all():
+            times = in_layout(text, layout)
             if times.null_count() == text.null_count():
                 return times
+    text = _with_plain_digits(text)
     text = text.str.replace(r"(\d)T(\d)", "$1 $2").str.replace(r" (UTC|GMT)$", "")
     times = _from_numbers(text.str.replace(",", ".").cast(pl.Float64, strict=False))
     unclear = text.str.contains(_DAY_OR_MONTH_FIRST).fill_null(False)
@@ -151,13 +160,20 @@ def _from_numbers(numbers: pl.Series) -> pl.Series:
 
 def _parse(text: pl.Series, dates: list[str]) -> pl.Series:
     times = pl.repeat(None, len(text), dtype=TIME, eager=True)
-    for layout in [date + clock for date in dates for clock in _CLOCKS] + [TWITTER_TIME]:
+    for layout in [day + clock for day in dates for clock in _CLOCKS] + [TWITTER_TIME]:
         if text.null_count() == len(text):
             break
-        parsed = _in_layout(text, layout)
+        parsed = in_layout(text, layout)
         times, text = times.fill_null(parsed), text.set(parsed.is_not_null(), None)
     return times
 
 
-def _in_layout(text: pl.Series, layout: str) -> pl.Series:
-    return text.str.to_datetime(layout, time_unit="us", time_zone="UTC", strict=False)
+def in_layout(text: pl.Series, layout: str) -> pl.Series:
+    return in_calendar(text.str.to_datetime(layout, time_unit="us", time_zone="UTC", strict=False))
+
+
+def in_calendar(times: pl.Series) -> pl.Series:
+    """Python holds the years 1 to 9999, and those two stand for 'unknown' and 'never'."""
+    time, first, last = pl.first(), date(2, 1, 1), date(9998, 12, 31)
+    days = time.cast(pl.Date, strict=False)
+    return times.to_frame().select(pl.when(days.is_between(first, last)).then(time)).to_series()

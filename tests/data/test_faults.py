@@ -99,3 +99,16 @@ def test_every_row_is_accounted_for(tmp_path_factory, articles, posts):
         for table, rows in (("articles", articles), ("posts", posts)):
             assert sum(counts(dataset, table)) == len(rows)
             assert counts(dataset, table)[0] == getattr(dataset, table).height
+
+
+def test_wide_digits_are_read_and_a_year_that_python_lacks_is_not(tmp_path):
+    wide = {ord(digit): ord(digit) + 0xFEE0 for digit in "0123456789"}
+    dates, shares = ["2001-04-13".translate(wide), "0000-01-01"], ["12".translate(wide), "3"]
+    path = write_columns(tmp_path / "a.csv", text="ab", published=dates, shares=shares)
+    rows = gdmfn.load(path).articles.select(pl.col("published").dt.day(), "shares").rows()
+    assert rows == [(13, 12), (None, 3)]
+
+
+def test_a_tweet_whose_text_is_no_text_is_refused(tmp_path):
+    with pytest.raises(UserError, match=r"a\.jsonl is damaged"):
+        gdmfn.load(write_lines(tmp_path / "a.jsonl", [{"__twarc": {}, "id": 1, "text": {"a": 1}}]))

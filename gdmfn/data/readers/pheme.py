@@ -7,7 +7,7 @@ import polars as pl
 
 from gdmfn.data.account import Account
 from gdmfn.data.assemble import assemble
-from gdmfn.data.cells import TWITTER_TIME, typed
+from gdmfn.data.cells import TWITTER_TIME, in_layout, typed
 from gdmfn.data.dataset import PROFILE_COLUMNS, Dataset
 from gdmfn.data.readers.tweets import TWEET_ADDRESS
 from gdmfn.data.records import json_of, text_table
@@ -44,7 +44,7 @@ def read(files: list[SourceFile], progress: Progress) -> Dataset:
     tweets = text_table(rows, _FIELDS)
     tweets = tweets.with_columns(
         *typed(tweets, PROFILE_COLUMNS, "PHEME", account.notes),
-        pl.col("time").str.to_datetime(TWITTER_TIME, time_zone="UTC", strict=False),
+        in_layout(tweets["time"], TWITTER_TIME),
         is_source=pl.Series([file.path.parts[-2] in _SOURCE_FOLDERS for file in files]),
     )
     # Many threads repeat their source tweet among the reactions.

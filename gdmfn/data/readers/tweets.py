@@ -28,6 +28,11 @@ class Tweet:
     profile: dict[str, Any] | None = None  # under the names of PROFILE_COLUMNS
     original: "Tweet | None" = None  # of a retweet; it has no text if the export lacks it
 
+    def __post_init__(self) -> None:
+        # Raised while the file is read, so that the message can name it.
+        if not isinstance(self.text, str | None):
+            raise TypeError("a tweet's text must be a string")
+
 
 def dataset_of_tweets(tweets: Sequence[Tweet], account: Account) -> Dataset:
     # A tweet that was collected twice differs in its counts; the later ones stand.
