@@ -1,6 +1,7 @@
-"""How much an import may hold. Each limit is checked before the memory for it is taken."""
+"""How much an import may hold. A limit is checked as early as the format allows."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import polars as pl
@@ -50,7 +51,7 @@ def check_expansion(name: str, size: int, packed: int) -> None:
     check_total_size(name, size)
     if size > max(FREE_BYTES, MAX_EXPANSION * packed):
         excess = f"it unpacks to more than {MAX_EXPANSION} times its size"
-        raise TooLarge(name, excess, "If you trust it, import its content uncompressed.")
+        raise TooLarge(name, excess, "If you trust it, unpack it or save it as CSV.")
 
 
 def check_path(path: PurePosixPath) -> None:
@@ -80,10 +81,25 @@ def check_cell_count(name: str, cells: int, size: int) -> None:
         raise TooLarge(name, excess, "Remove unused rows and columns, or import a part of it.")
 
 
-def check_cell_lengths(name: str, columns: Iterable[pl.Series]) -> None:
-    for column in columns:
-        if column.dtype == pl.String and (column.str.len_bytes() > MAX_CELL_BYTES).any():
-            raise overlong(name, "cell")
+@dataclass
+class Tally:
+    """The tables that came of `size` bytes. Many small ones must not add up to a huge one."""
+
+    size: int
+    cells: int = 0
+    text_bytes: int = 0
+
+    def add(self, name: str, columns: Iterable[pl.Series]) -> None:
+        for column in columns:
+            self.cells += len(column)
+            if column.dtype == pl.String:
+                # Copies of one text share their memory at first, but not once they are worked on.
+                lengths = column.str.len_bytes().cast(pl.Int64)
+                self.text_bytes += int(lengths.sum())
+                if (lengths > MAX_CELL_BYTES).any():
+                    raise overlong(name, "cell")
+        check_cell_count(name, self.cells, self.size)
+        check_expansion(name, self.text_bytes, self.size)
 
 
 def overlong(name: str, part: str) -> TooLarge:

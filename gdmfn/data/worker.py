@@ -16,7 +16,7 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 import polars as pl
 import psutil
@@ -45,13 +45,10 @@ class Stopped(Exception):
 Maker = Callable[[str, bytes], list[Table]]
 # Starting one takes longer than reading most files. Listed by parent, as a fork must not share.
 _idle: dict[int, list["_Worker"]] = {}
-_in_worker = False
 
 
 def run_capped(make: Maker, name: str, content: bytes, cap: Cap) -> list[Table]:
     """`make(name, content)`, which must be a module's own function."""
-    if _in_worker:
-        return make(name, content)
     worker = _idle_worker() or _Worker()
     request = {"make": f"{make.__module__}:{make.__name__}", "name": name, "seconds": cap.seconds}
     reply = worker.answer(request, content, cap.memory)
@@ -67,15 +64,19 @@ def run_capped(make: Maker, name: str, content: bytes, cap: Cap) -> list[Table]:
 class _Worker:
     def __init__(self) -> None:
         # It imports from where this process does, and never from the current folder on its own.
-        self._child: Any = subprocess.Popen(
+        self._child = child = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         )
+        self._requests, self._replies = cast("list[IO[bytes]]", [child.stdin, child.stdout])
         # On Windows the child is only a launcher, so the worker says which process it is.
-        self._process = psutil.Process(int(_receive(self._child.stdout)))
+        try:
+            self._process = psutil.Process(int(_receive(self._replies)))
+        except EOFError as error:
+            raise ChildProcessError("the process that reads it did not start") from error
 
     def answer(
         self, request: dict[str, Any], content: bytes, cap: float
@@ -103,14 +104,14 @@ class _Worker:
         with suppress(psutil.Error):
             self._process.kill()
         self._child.wait()
-        for pipe in (self._child.stdin, self._child.stdout):
+        for pipe in (self._requests, self._replies):
             with suppress(OSError):
                 pipe.close()
 
     def _exchange(self, request: dict[str, Any], content: bytes) -> list[Table] | Exception:
-        _send(self._child.stdin, json.dumps(request).encode())
-        _send(self._child.stdin, content)
-        reply = json.loads(_receive(self._child.stdout))
+        _send(self._requests, json.dumps(request).encode())
+        _send(self._requests, content)
+        reply = json.loads(_receive(self._replies))
         if "refusal" in reply:
             return UserError(reply["refusal"])
         if "fault" in reply:
@@ -118,7 +119,7 @@ class _Worker:
         return [Table(about, [*map(self._column, names)]) for about, names in reply["tables"]]
 
     def _column(self, name: str) -> pl.Series:
-        return pl.read_ipc_stream(_receive(self._child.stdout)).to_series().alias(name)
+        return pl.read_ipc_stream(_receive(self._replies)).to_series().alias(name)
 
 
 def _idle_worker() -> _Worker | None:
@@ -137,8 +138,6 @@ def _stop_idle_workers() -> None:
 
 def _serve() -> None:
     """Until the parent closes the pipe, or dies."""
-    global _in_worker
-    _in_worker = True
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     _send(replies, str(os.getpid()).encode())
     while True:

@@ -1,6 +1,7 @@
 """Taking files from the browser, by way of a preview, into an import job."""
 
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from gdmfn.jobs.runner import new_job
 from gdmfn.jobs.tasks import ImportTask
 from gdmfn.ui.column_preview import Corrections, column_preview, needs_preview
 from gdmfn.ui.job_panel import start
+from gdmfn.ui.widgets import errors_shown
 from gdmfn.workspace.catalog import Workspace
 
 _NAME_BYTES = 100
@@ -50,6 +52,12 @@ def upload_box(workspace: Workspace) -> bool:
         with st.expander("What can I upload?"):
             st.markdown(_FORMATS)
         return False
+    with errors_shown():
+        return _take(workspace, files)
+    return False
+
+
+def _take(workspace: Workspace, files: Sequence[UploadedFile]) -> bool:
     names = [_safe_name(file.name) for file in files]
     name = min((name.split(".")[0] for name in names), key=lambda stem: "post" in stem.lower())
     key = "-".join(file.file_id for file in files)
@@ -65,7 +73,12 @@ def upload_box(workspace: Workspace) -> bool:
             return True
     _empty_box()
     job = new_job(workspace)
-    task = ImportTask(paths=_saved(files, job.uploads), name=name, rename=True, columns=columns)
+    try:
+        paths = _saved(files, job.uploads)
+    except OSError:
+        shutil.rmtree(job.folder, ignore_errors=True)
+        raise
+    task = ImportTask(paths=paths, name=name, rename=True, columns=columns)
     start(workspace, task, job)
     return st.rerun()
 
@@ -96,5 +109,5 @@ def _safe_name(sent: str) -> str:
     """A name that any system stores as one plain file."""
     name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", re.split(r"[/\\]", sent)[-1])
     name = name.encode(errors="replace")[-_NAME_BYTES:].decode(errors="ignore").replace("?", "_")
-    name = name.strip(". ") or "upload"
+    name = name.rstrip(". ") or "upload"
     return f"_{name}" if _DEVICE.match(name) else name

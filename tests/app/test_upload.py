@@ -1,11 +1,13 @@
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
 import gdmfn
 from benchmarks.live_app import CHROMIUM, browser_page, serving
-from tests.data.files import LABELS, TEXTS, write_workbook
+from gdmfn.ui.upload import _safe_name
+from tests.data.files import LABELS, TEXTS, write_far_cell, write_workbook
 
-pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="no Chromium")]
 expect.set_options(timeout=60_000)
 
 MARKED = "![i](/picture.png) $5 and $10"
@@ -16,14 +18,36 @@ def pick(page, menu, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
+@pytest.mark.parametrize(
+    ("sent", "stored"),
+    [
+        ("../../a.csv", "a.csv"),
+        ("C:\\desk\\a.csv", "a.csv"),
+        ("C:a.csv:stream", "C_a.csv_stream"),
+        ("..", "upload"),
+        ("Nul.tar.gz", "_Nul.tar.gz"),
+        ("console.csv. ", "console.csv"),
+        ("月" * 100 + ".csv", "月" * 32 + ".csv"),
+    ],
+)
+def test_a_name_is_stored_as_one_plain_file(sent, stored):
+    assert _safe_name(sent) == stored
+
+
+@pytest.mark.browser
+@pytest.mark.skipif(not CHROMIUM, reason="no Chromium")
 def test_correct_the_guess_then_choose_and_change_the_labels(home, tmp_path):
     rows = zip(TEXTS, LABELS, [0, 1, 1, 2], strict=True)
     path = write_workbook(tmp_path / "desk.xlsx", One=[["Story", "Verdict", MARKED], *rows])
+    packed = shutil.make_archive(tmp_path / "desk", "gztar", tmp_path, path.name)
     with serving(home) as address, browser_page() as page:
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(f"{address}/data")
-        page.locator("input[type=file]").set_input_files(path)
+        # Its decoder aborts, and the server must not go with it.
+        page.locator("input[type=file]").set_input_files(write_far_cell(tmp_path / "far.xlsx"))
+        expect(page.get_by_role("alert")).to_contain_text("stray cells")
+        page.locator("input[type=file]").set_input_files(packed)
         expect(page.get_by_role("combobox", name="Label", exact=True)).to_have_value("Verdict")
 
         pick(page, "Text", "(none)")

@@ -44,6 +44,14 @@ def write_workbook(path, hidden=(), **sheets):
     return path
 
 
+def write_far_cell(path, row=2**20 - 1, column=2**14 - 1):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["text", *TEXTS])
+        sheet.write(row, column, "stray")
+    return path
+
+
 def texts_and_labels(dataset):
     return dataset.articles.select("text", "label").rows()
 

@@ -1,7 +1,5 @@
 """Decoders of binary tables. They run in a worker, so they import little."""
 
-import polars as pl
-
 from gdmfn.data import limits
 from gdmfn.data.worker import Cap, Maker, Stopped, Table, run_capped
 from gdmfn.errors import UserError
@@ -17,10 +15,3 @@ def decoded(decode: Maker, name: str, content: bytes, remedy: str) -> list[Table
             f"{name} is damaged or too large: it could not be read within {cap.memory / 1e9:.1f} "
             f"GB of memory and {cap.seconds:.0f} seconds. {remedy}"
         ) from error
-
-
-def check_decoded(name: str, columns: list[pl.Series], size: int) -> None:
-    """Copies of one text share their memory at first, but not once they are worked on."""
-    texts = [column.str.len_bytes() for column in columns if column.dtype == pl.String]
-    limits.check_cell_count(name, sum(map(len, columns)), size)
-    limits.check_expansion(name, sum(int(one.cast(pl.Int64).sum()) for one in texts), size)

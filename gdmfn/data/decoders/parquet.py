@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from gdmfn.data import limits
-from gdmfn.data.decoders import check_decoded
+from gdmfn.data.cells import in_calendar
 from gdmfn.data.worker import Table
 from gdmfn.errors import UserError
 
@@ -22,7 +22,7 @@ def decode_parquet(name: str, content: bytes) -> list[Table]:
     except _DAMAGE as error:
         raise UserError(f"{name} is damaged or is not Parquet. Save it again.") from error
     limits.check_shape(name, rows, len(leaves), len(content))
-    check_decoded(name, leaves, len(content))
+    limits.Tally(len(content)).add(name, leaves)
     return [Table({}, leaves)]
 
 
@@ -43,6 +43,5 @@ def _plain(column: pl.Series) -> pl.Series:
         # No role takes these, so their values stay behind.
         return pl.Series(dtype=pl.List(pl.Null) if kind.is_nested() else kind).clear(len(column))
     if kind in (pl.Date, pl.Datetime):
-        # Python's dates end with these years.
-        return column.set(~column.dt.year().is_between(1, 9999).fill_null(False), None)
+        return in_calendar(column)
     return column if kind.is_numeric() or kind in (pl.Boolean, pl.Null) else column.cast(pl.String)

@@ -8,7 +8,6 @@ import fastexcel
 import polars as pl
 
 from gdmfn.data import limits
-from gdmfn.data.decoders import check_decoded
 from gdmfn.data.worker import Table
 from gdmfn.errors import UserError
 
@@ -30,7 +29,7 @@ def decode_workbook(file: str, content: bytes) -> list[Table]:
             f"{file} is damaged, locked with a password or not a workbook. "
             "Open it in a spreadsheet and save it again."
         ) from error
-    check_decoded(file, [column for table in tables for column in table.columns], len(content))
+    limits.Tally(len(content)).add(file, (column for table in tables for column in table.columns))
     return tables
 
 

@@ -38,6 +38,7 @@ def read_sheets(files: list[SourceFile], progress: Progress, notes: list[str]) -
     found: list[tuple[PurePosixPath, Sheet]] = []
     lone_records: dict[PurePosixPath, list[object]] = {}
     _check_tables(sum(file.suffix not in JSON_SUFFIXES for file in files))
+    tally = limits.Tally(sum(file.size for file in files))
     for index, file in enumerate(files):
         progress.report(f"Reading {file.path.name}", index / len(files))
         if file.suffix not in JSON_SUFFIXES:
@@ -52,17 +53,16 @@ def read_sheets(files: list[SourceFile], progress: Progress, notes: list[str]) -
         if not (sheets := [sheet for sheet in sheets if sheet.table.width]):
             raise UserError(f"{file.path.name} is empty. Choose a file that holds articles.")
         for sheet in sheets:
+            tally.add(file.path.name, sheet.table)
             several = len(sheets) > 1
             part, incidental = sheet.part if several else "", several or file.is_packed
             found.append((file.path, replace(sheet, part=part, incidental=incidental)))
         _check_tables(len(found))
-    size = sum(file.size for file in files)
     for folder, records in lone_records.items():
         with shaped_as(folder, "a table"):
-            sheet = sheet_of_rows(records, Origin(folder.name, size))
+            sheet = sheet_of_rows(records, Origin(folder.name, tally.size))
+        tally.add(folder.name, sheet.table)
         found.append((folder, replace(sheet, incidental=True)))
-    for path, sheet in found:
-        limits.check_cell_lengths(path.name, sheet.table)
     return _named(found)
 
 

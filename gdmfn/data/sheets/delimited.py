@@ -50,10 +50,7 @@ def read_delimited(content: bytes, file: str) -> Sheet:
     layout = _best_layout(opening)
     body = content[sum(map(len, opening[: layout.lines_above])) :]
     # Blank and short rows take as much memory as full ones.
-    rows = body.count(b"\n") or body.count(b"\r")
-    if rows > limits.most_rows(layout.width, len(body)):
-        rows = _row_count(body)
-    limits.check_shape(file, rows, layout.width, len(body))
+    limits.check_shape(file, _most_rows(body, layout.width), layout.width, len(body))
     table = _read_regular(body, layout)
     if table is None:
         table = _read_by_rows(body, layout, file)
@@ -77,12 +74,15 @@ def _has_overlong_line(content: bytes) -> bool:
     return False
 
 
-def _row_count(body: bytes) -> int:
-    """The line breaks outside quotes."""
+def _most_rows(body: bytes, width: int) -> int:
+    """The line breaks; if those are too many, only the ones outside quotes."""
     codes, mark = np.frombuffer(body, np.uint8), ord("\n" if b"\n" in body else "\r")
+    blocks = [codes[at : at + _BLOCK_BYTES] for at in range(0, len(codes), _BLOCK_BYTES)]
+    lines = sum(int(np.count_nonzero(block == mark)) for block in blocks)
+    if lines <= limits.most_rows(width, len(body)):
+        return lines
     rows = quotes = 0
-    for at in range(0, len(codes), _BLOCK_BYTES):
-        block = codes[at : at + _BLOCK_BYTES]
+    for block in blocks:
         places = np.flatnonzero(block == ord('"'))
         before = quotes + np.searchsorted(places, np.flatnonzero(block == mark))
         rows, quotes = rows + int((before % 2 == 0).sum()), quotes + len(places)
