@@ -1,4 +1,4 @@
-"""Decoders of binary tables. They run in a worker, so they import little."""
+"""Decoders of binary tables. A file meets them first in a worker, so they import little."""
 
 from gdmfn.data import limits
 from gdmfn.data.worker import Cap, Maker, Stopped, Table, run_capped

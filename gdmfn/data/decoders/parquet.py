@@ -13,7 +13,13 @@ from gdmfn.errors import UserError
 _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
-def decode_parquet(name: str, content: bytes) -> list[Table]:
+def try_parquet(name: str, content: bytes) -> list[Table]:
+    """Only proves the file safe: to decode it again is much quicker than to send its columns."""
+    decode_parquet(name, content)
+    return []
+
+
+def decode_parquet(name: str, content: bytes) -> list[pl.Series]:
     try:
         scan = pl.scan_parquet(io.BytesIO(content))
         rows = scan.select(pl.len()).collect().item()
@@ -23,7 +29,7 @@ def decode_parquet(name: str, content: bytes) -> list[Table]:
         raise UserError(f"{name} is damaged or is not Parquet. Save it again.") from error
     limits.check_shape(name, rows, len(leaves), len(content))
     limits.Tally(len(content)).add(name, leaves)
-    return [Table({}, leaves)]
+    return leaves
 
 
 def _leaves(name: str, column: pl.Series) -> Iterator[pl.Series]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gdmfn.data.decoders import decoded
-from gdmfn.data.decoders.parquet import decode_parquet
+from gdmfn.data.decoders.parquet import decode_parquet, try_parquet
 from gdmfn.data.decoders.workbook import decode_workbook
 from gdmfn.data.sheets.header import sheet_of_grid
 from gdmfn.data.sheets.sheet import Sheet, numbered
@@ -11,8 +11,9 @@ from gdmfn.data.sources import SourceFile
 
 
 def read_parquet(file: SourceFile) -> Sheet:
-    (table,) = decoded(decode_parquet, file.path.name, file.read(), "Save it again, in parts.")
-    return Sheet.of(*numbered([(column.name, column) for column in table.columns]))
+    name, content = file.path.name, file.read()
+    decoded(try_parquet, name, content, "Save it again, in parts.")
+    return Sheet.of(*numbered([(column.name, column) for column in decode_parquet(name, content)]))
 
 
 def read_workbook(file: SourceFile, notes: list[str]) -> list[Sheet]:
