@@ -20,19 +20,21 @@ def table_buttons(name: str, table: Callable[[], pl.DataFrame]) -> None:
         return TABLE_FORMATS[suffix](table())
 
     for suffix in (".csv", ".xlsx"):
-        _button(f"{name.capitalize()} as {_NAMES[suffix]}", name + suffix, partial(written, suffix))
+        file_button(
+            f"{name.capitalize()} as {_NAMES[suffix]}", name + suffix, partial(written, suffix)
+        )
 
 
 def picture_buttons(subject: Subject, layout: Layout, ringed: Sequence[int]) -> None:
     picture = _picture(subject, layout, ringed)
     for suffix, written in PICTURE_FORMATS.items():
-        _button(_NAMES[suffix], f"graph{suffix}", partial(written, picture))
+        file_button(_NAMES[suffix], f"graph{suffix}", partial(written, picture))
 
 
 def figure_buttons(name: str, figure: Callable[[str], bytes]) -> None:
     """`figure` is given png or svg."""
     for kind in ("svg", "png"):
-        _button(f"Figure as {kind.upper()}", f"{name}.{kind}", partial(figure, kind))
+        file_button(f"Figure as {kind.upper()}", f"{name}.{kind}", partial(figure, kind))
 
 
 def report_button(subject: Subject, rows: Sequence[int], label: str) -> None:
@@ -45,12 +47,12 @@ def report_button(subject: Subject, rows: Sequence[int], label: str) -> None:
         _picture(subject, layout, rows[:MOST_ARTICLES]), subject.verdicts(), with_accounts
     )
     with button:
-        _button(label, "report.html", partial(report_bytes, report))
+        file_button(label, "report.html", partial(report_bytes, report))
 
 
 def _picture(subject: Subject, layout: Layout, ringed: Sequence[int]) -> Picture:
     return Picture(subject.dataset, subject.links, layout, subject.run, tuple(ringed))
 
 
-def _button(label: str, file: str, content: Callable[[], bytes]) -> None:
+def file_button(label: str, file: str, content: Callable[[], bytes]) -> None:
     st.download_button(label, content, file, on_click="ignore", icon=":material/download:")
