@@ -1,7 +1,8 @@
 """Which processor trains."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from typing import TypeVar
 
 import torch
@@ -74,6 +75,21 @@ def gpu_memory_explained() -> Iterator[None]:
         ) from None
 
 
+def mixed_precision(device: str) -> AbstractContextManager[object]:
+    """Matrix products at `fast_precision`, with weights and sums left in float32."""
+    if fast_precision(device) == torch.float32:
+        return nullcontext()
+    return torch.autocast(device.partition(":")[0], torch.bfloat16)
+
+
+def at_working_precision(values: torch.Tensor) -> torch.Tensor:
+    """Under `mixed_precision`, for a result that autocast leaves in float32."""
+    kind = values.device.type
+    mixed = torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind)
+    return values.bfloat16() if mixed else values
+
+
+@cache
 def fast_precision(device: str) -> torch.dtype:
     """bfloat16 where the hardware multiplies it natively. Elsewhere it is slower than float32."""
     if device.startswith("cuda"):

@@ -92,15 +92,17 @@ PRESET_VIEWS: dict[Preset, tuple[str, ...]] = {
     "gdmfn": (*_DMFN_VIEWS, "gnn", "article-multi", "post-multi"),
     "robert": ("robert",),
 }
-_ONE_PLAIN_NETWORK = {"members": 1, "view_dropout": 0.0, "linear_paths": False}
+_PLAIN_NETWORKS = {"view_dropout": 0.0, "linear_paths": False}
 _DMFN_VALUES = {
-    **_ONE_PLAIN_NETWORK,
+    **_PLAIN_NETWORKS,
     "dropout": 0.9,
     "balance_classes": False,
-    "epsilon": 0.01,
+    "members": 2,
+    "averaging": 0.7,
+    "epsilon": 0.0003,
     "validation_share": 0.1,
-    "patience": 30,
-    "batch_size": 128,
+    "patience": 10,
+    "batch_size": 512,
     "vocabulary": 5000,
     "through_layers": True,
     "learn_compatibility": False,
@@ -111,7 +113,8 @@ _PRESET_VALUES: dict[str, dict[str, Any]] = {
     "dmfn": _DMFN_VALUES,
     "gdmfn": _DMFN_VALUES,
     "robert": {
-        **_ONE_PLAIN_NETWORK,
+        **_PLAIN_NETWORKS,
+        "members": 1,
         "dropout": 0.0,
         "learning_rate": 0.01,
         "averaging": 0.85,

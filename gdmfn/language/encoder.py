@@ -55,8 +55,12 @@ def _encode(texts: list[str], tokenizer: Any, model: Any, device: str) -> np.nda
     limit = min(MAX_TOKENS, model.config.max_position_embeddings)
     ids = tokenizer(texts, truncation=True, max_length=limit)["input_ids"]
     vectors = np.zeros((len(texts), model.config.hidden_size), np.float32)
-    for rows in by_length([*map(len, ids)], device):
+
+    def mean_states(rows: np.ndarray) -> torch.Tensor:
         tokens, mask = padded([ids[row] for row in rows], tokenizer.pad_token_id, device)
         states = model(input_ids=tokens, attention_mask=mask).last_hidden_state.float()
-        vectors[rows] = torch.nn.functional.normalize((states * mask[..., None]).sum(1)).cpu()
+        return torch.nn.functional.normalize((states * mask[..., None]).sum(1))
+
+    for rows, encodings in by_length([*map(len, ids)], device, mean_states):
+        vectors[rows] = encodings
     return vectors

@@ -7,6 +7,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
+from gdmfn.devices import at_working_precision
 from gdmfn.graph.sparse import SparseMatrix
 from gdmfn.views.base import Features
 from gdmfn.views.registry import VIEWS
@@ -67,7 +68,8 @@ class HiddenLayer(Linear):
         self._gain = _SPARSE_LENGTH if sp.issparse(view.values) else _DENSE_LENGTH / width**0.5
 
     def forward(self, values: Tensor | SparseMatrix) -> Tensor:
-        return torch.add(self.bias, values @ self.weight, alpha=self._gain).relu()
+        product = at_working_precision(values @ self.weight)
+        return torch.add(self.bias.to(product.dtype), product, alpha=self._gain).relu_()
 
 
 class UserGcn(nn.Module):
@@ -110,8 +112,10 @@ class RecurrentOverSentences(nn.Module):
         if len(article.items):
             filled = article.counts > 0
             bodies = (self._gain * article.items).split(article.counts[filled].tolist())
-            _, (last, _) = self.body(nn.utils.rnn.pack_sequence(bodies, enforce_sorted=False))
-            b[filled.to(b.device)] = torch.cat([*last], dim=1)
+            # Rounding would add up along the sentences.
+            with torch.autocast(h.device.type, enabled=False):
+                _, (last, _) = self.body(nn.utils.rnn.pack_sequence(bodies, enforce_sorted=False))
+            b[filled.to(b.device)] = torch.cat([*last], dim=1).to(b.dtype)
         return torch.cat([b, h, b * h, b - h, f], dim=1)
 
 

@@ -80,7 +80,8 @@ class MultiViewNetwork(nn.Module):
             if name in self.linear:
                 logits.append(gate * self.linear[name](values))
             if name in self.hidden:
-                hidden.append(gate * self.hidden[name](values))
+                states = self.hidden[name](values)
+                hidden.append(gate.to(states.dtype) * states)
         if hidden:
             logits.append(self.shared(dropped(torch.cat(hidden, dim=1), self._dropout, noise)))
         return torch.stack(logits).sum(0) + self.offsets

@@ -3,10 +3,11 @@
 import logging
 import os
 import pickle
+import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import partial
 from importlib import import_module
 from importlib.metadata import version
@@ -33,7 +34,8 @@ _KILLED = (
 @contextmanager
 def open_pool(device: str, ray_address: str | None) -> Iterator[Pool]:
     if ray_address:
-        with _ray(ray_address) as ray:
+        # Ray prints its news, and standard output is for results.
+        with redirect_stdout(sys.stderr), _ray(ray_address) as ray:
             yield _Ray(ray, device)
         return
     workers = min(side_by_side(device), int(psutil.virtual_memory().available / _BYTES_A_WORKER))
@@ -67,11 +69,14 @@ class _Processes:
         self.executor().submit(int)
 
     def submit(self, work: Callable[..., Any], *arguments: Any, progress: Progress) -> Future[Any]:
-        return _explained(self.executor().submit(_alone, work, *arguments))
+        return _unpacked(self.executor().submit(_alone, work, *arguments))
 
 
 class _Ray:
-    """The features travel through Ray's object store, so a worker needs only GDMFN installed."""
+    """The features travel through Ray's object store, so a worker needs only GDMFN installed.
+
+    They go as bytes, both ways, or Ray would hand torch read-only arrays.
+    """
 
     def __init__(self, ray: Any, device: str) -> None:
         resources = ray.cluster_resources()
@@ -83,9 +88,8 @@ class _Ray:
     def submit(self, work: Callable[..., Any], *arguments: Any, progress: Progress) -> Future[Any]:
         shared, *others = arguments
         if self._sent[0] is not shared:
-            # As bytes, or Ray would hand torch read-only arrays.
             self._sent = shared, self._ray.put(pickle.dumps(shared))
-        return _explained(
+        return _unpacked(
             self._task.remote(version("gdmfn"), work, self._sent[1], *others).future()
         )
 
@@ -116,14 +120,14 @@ def _ray(address: str) -> Iterator[Any]:
         ray.shutdown()
 
 
-def _explained(remote: Future[Any]) -> Future[Any]:
+def _unpacked(remote: Future[Any]) -> Future[Any]:
     """The same result, or the error as it was raised in the worker."""
     local: Future[Any] = Future()
     local.set_running_or_notify_cancel()
 
     def settle(done: Future[Any]) -> None:
         try:
-            local.set_result(done.result())
+            local.set_result(pickle.loads(done.result()))
         except BrokenExecutor:
             local.set_exception(UserError(_KILLED))
         except BaseException as error:
@@ -133,12 +137,12 @@ def _explained(remote: Future[Any]) -> Future[Any]:
     return local
 
 
-def _alone(work: Callable[..., Any], *arguments: Any) -> Any:
+def _alone(work: Callable[..., Any], *arguments: Any) -> bytes:
     with small_steps():
-        return work(*arguments, SILENT)
+        return pickle.dumps(work(*arguments, SILENT))
 
 
-def _on_ray(expected: str, work: Callable[..., Any], shared: bytes, *others: Any) -> Any:
+def _on_ray(expected: str, work: Callable[..., Any], shared: bytes, *others: Any) -> bytes:
     if (found := version("gdmfn")) != expected:
         raise UserError(f"A Ray worker has GDMFN {found}. Install {expected} on every machine.")
     return _alone(work, pickle.loads(shared), *others)

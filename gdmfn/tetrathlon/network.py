@@ -117,10 +117,10 @@ class AnswerNetwork(nn.Module):
         """Calibrated logits, (prompts, 3); or with `features`, (prompts, `feature_width`)."""
         found = np.zeros((len(prompts), self.feature_width if features else MOST_ANSWERS), "f4")
         lengths, done = np.array([len(prompt.tokens) for prompt in prompts], int), 0
-        for rows in by_length(lengths, self.device):
+        batches = by_length(lengths, self.device, lambda rows: self([prompts[r] for r in rows])[features])
+        for rows, encodings in batches:
+            found[rows], done = encodings, done + lengths[rows].sum()
             progress.report("Reading texts", done / lengths.sum())
-            found[rows] = self([prompts[row] for row in rows])[features].cpu().numpy()
-            done += lengths[rows].sum()
         if features:
             return found
         return found / self.temperatures.cpu().numpy()[[prompt.task for prompt in prompts], None]

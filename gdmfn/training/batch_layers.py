@@ -35,7 +35,7 @@ class BatchLayers:
         return last
 
     def __call__(self, logits: Tensor, rows: Tensor, within: SparseMatrix) -> Tensor:
-        history = zip(self._beliefs[:, rows], self._votes[:, rows], strict=True)
+        history = zip(*(one.index_select(1, rows) for one in (self._beliefs, self._votes)), strict=True)
         return self._layers(logits, _BatchGraph(within, history))
 
 

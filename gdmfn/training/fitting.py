@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from gdmfn.calibration import class_weights
+from gdmfn.devices import mixed_precision
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Epoch, Progress
 from gdmfn.settings import Settings
@@ -93,9 +94,9 @@ def fit_network(
         return torch.nn.functional.cross_entropy(logits, targets, weight=weights)
 
     def held_logits() -> Tensor:
-        if layers:
-            return layers.survey(averaged.score(problem.inputs))[held_rows]
-        return averaged.score(held_inputs)
+        with mixed_precision(device):
+            logits = averaged.score(problem.inputs if layers else held_inputs)
+        return layers.survey(logits)[held_rows] if layers else logits
 
     # Batches are cut once and stay on the device; only their order changes.
     size = len(training.rows)
@@ -106,13 +107,14 @@ def fit_network(
     held_inputs, held_rows, held_targets = on_device(validation, slice(None))
 
     if layers:
-        layers.survey(averaged.score(problem.inputs))
+        held_logits()
     least_error, best_epoch, best_weights = math.inf, 0, _copy_weights(network)
     for epoch in range(1, settings.epochs + 1):
         total = torch.zeros((), device=device)
         for index in shuffler.permutation(count):
             inputs, rows, targets = batches[index]
-            logits = network(inputs, noise)
+            with mixed_precision(device):
+                logits = network(inputs, noise)
             batch_loss = loss(layers(logits, rows, edges[index]) if layers else logits, targets)
             optimiser.zero_grad()
             batch_loss.backward()
@@ -121,6 +123,9 @@ def fit_network(
 
         for mean, latest in zip(averaged.parameters(), network.parameters(), strict=True):
             mean.data.lerp_(latest.data, max(1 - settings.averaging, 1 / epoch))
+        # Through the layers, a look at the validation loss costs a pass over every article.
+        if layers and epoch % 2 and epoch < settings.epochs:
+            continue
         held = held_logits()
         point = Epoch(name, epoch, total.item() / count, loss(held, held_targets).item())
         done = max(epoch / settings.epochs, epoch / (epoch + settings.patience))

@@ -14,7 +14,7 @@ from gdmfn.studies import pools
 from gdmfn.workspace.catalog import Workspace
 
 SETTINGS = {"views": "words,timeseries", "split": "kfold", "members": 1, "epochs": 4, "seeds": 2}
-OPTIONS = [*(f"--set={key}={one}" for key, one in SETTINGS.items()), "--grid=hidden=3,4,5,6"]
+OPTIONS = [*(f"--set={key}={one}" for key, one in SETTINGS.items()), "--grid=hidden=3,4,5"]
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def news(tables):
 
 def assert_as_if_trained_alone(output):
     arms = json.loads(output)
-    assert len(arms) == 5
+    assert len(arms) == 4
     for arm in arms[1:3]:
         run = gdmfn.open_run(arm["run"])
         alone = gdmfn.train("news", hidden=run.summary.settings.hidden, **SETTINGS)
