@@ -3,8 +3,11 @@
 import streamlit as st
 
 from gdmfn.files import ASSETS
+from gdmfn.ui.damage_notices import damage_notices
+from gdmfn.ui.link_notices import link_notices
 from gdmfn.ui.server import lifespan, routes
-from gdmfn.ui.widgets import page_frame
+from gdmfn.ui.widgets import errors_shown, page_frame
+from gdmfn.workspace.catalog import Workspace
 
 
 def main() -> None:
@@ -18,9 +21,14 @@ def main() -> None:
         st.Page("pages/graph.py", title="Graph"),
         st.Page("pages/article.py", title="Article"),
         st.Page("pages/lab.py", title="Smoothing lab"),
+        st.Page("pages/compare.py", title="Compare"),
     ]
     page = st.navigation(pages, position="top")
     with page_frame():
+        workspace = Workspace()
+        with st.container(), errors_shown():
+            link_notices(workspace, in_lab=page.url_path == "lab")
+            damage_notices(workspace)
         page.run()
 
 

@@ -6,8 +6,8 @@ from gdmfn.ui.dataset_view import article_table, overview
 from gdmfn.ui.download import download_box
 from gdmfn.ui.job_panel import follow
 from gdmfn.ui.label_tools import label_tools
-from gdmfn.ui.server import is_read_only
 from gdmfn.ui.upload import upload_box
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import choose, invented_badge, remove_button
 from gdmfn.workspace.catalog import Workspace
 

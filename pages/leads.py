@@ -5,10 +5,10 @@ from gdmfn.ui.article_panel import article_text
 from gdmfn.ui.article_search import event_filter, open_row, search_box
 from gdmfn.ui.label_tools import look_out_menu
 from gdmfn.ui.reason_view import reason_view
-from gdmfn.ui.server import is_read_only
 from gdmfn.ui.subject import choose_subject
 from gdmfn.ui.take_away import report_button, table_buttons
 from gdmfn.ui.verdict_box import next_to_check, verdict_box
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import empty_state, errors_shown, invented_badge, select, sentence
 from gdmfn.ui.worklist_view import choices, filtered, ranking_sentences, worklist_table
 from gdmfn.workspace.catalog import Workspace

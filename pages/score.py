@@ -4,7 +4,7 @@ from gdmfn.analysis.words import result_sentence
 from gdmfn.jobs.tasks import ScoreTask
 from gdmfn.ui.job_panel import follow, start
 from gdmfn.ui.paste_view import paste_view
-from gdmfn.ui.server import is_read_only
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import choose, empty_state, sentence
 from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.store import load_summary

@@ -1,11 +1,10 @@
 import streamlit as st
 
-from gdmfn.ui.damage_notices import damage_notices
 from gdmfn.ui.job_panel import follow
 from gdmfn.ui.run_view import run_result
 from gdmfn.ui.saved_runs import open_run_box
-from gdmfn.ui.server import is_read_only
 from gdmfn.ui.train_form import train_form
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import (
     choose,
     empty_state,
@@ -18,8 +17,6 @@ from gdmfn.workspace.catalog import Workspace
 
 st.title("Train", anchor=False)
 workspace = Workspace()
-with st.container():
-    damage_notices(workspace)
 
 # A link to a run opens its dataset, whose id differs between workspaces.
 for linked in workspace.entries("run"):
@@ -52,5 +49,3 @@ if runs := workspace.runs_of(dataset):
         with actions:
             remove_button(workspace, run)
     run_result(run, dataset)
-elif "run" in st.query_params:
-    st.warning("The run that this link names is not in this workspace.")

@@ -23,13 +23,19 @@ def app(
     host: Annotated[str, Option(help="Address to listen on.")] = "127.0.0.1",
     port: Annotated[int | None, Option(help="By default 8501.", min=1, max=65535)] = None,
     read_only: Annotated[
-        bool, Option("--read-only", help="Visitors cannot upload, train or remove.")
+        bool, Option("--read-only", help="Visitors see only the demo, and change nothing.")
+    ] = False,
+    share: Annotated[
+        list[str] | None, Option(metavar="RUN", help="Read-only, with this run too. Repeatable.")
+    ] = None,
+    allow_writes: Annotated[
+        bool, Option("--allow-writes", help="Anyone who reaches the address can do all you can.")
     ] = False,
 ) -> None:
     """Serve the app. On any address but this computer's own it is read-only."""
     from gdmfn.ui.server import serve
 
-    serve(host, port, read_only)
+    serve(host, port, read_only, share or [], allow_writes)
 
 
 @cli.command()

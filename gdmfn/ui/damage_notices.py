@@ -2,15 +2,12 @@
 
 import streamlit as st
 
-from gdmfn.ui.server import is_read_only
 from gdmfn.ui.widgets import remove_button, warn
 from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.verdicts import Verdicts
 
 
 def damage_notices(workspace: Workspace) -> None:
-    if is_read_only():
-        return
     for entry in workspace.damaged():
         warn([entry.damage])
         remove_button(workspace, entry)

@@ -11,7 +11,7 @@ from gdmfn.tetrathlon.reading import Answers
 from gdmfn.ui import charts
 from gdmfn.ui.job_panel import follow, start
 from gdmfn.ui.loaded import answers_of, dataset_of, once_per_entry
-from gdmfn.ui.server import is_read_only
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import sentence
 from gdmfn.workspace.catalog import Entry, Workspace
 

@@ -32,6 +32,8 @@ def overview(entry: Entry) -> None:
 
 def _import_report(entry: Entry) -> None:
     details = entry.details
+    if not any(details[part] for part in ("row_counts", "columns_read", "notes")):
+        return
     with st.expander("Import report", expanded=bool(details["notes"])):
         for total in row_totals(details["row_counts"]):
             sentence(total)

@@ -8,10 +8,10 @@ import streamlit as st
 
 from gdmfn.jobs.job import Job, Status
 from gdmfn.jobs.runner import jobs, restart, submit
-from gdmfn.jobs.tasks import Task
+from gdmfn.jobs.tasks import DemoTask, LayoutTask, Task
 from gdmfn.progress import duration
 from gdmfn.ui import charts
-from gdmfn.ui.server import is_read_only
+from gdmfn.ui.visitors import fit_to_show
 from gdmfn.ui.widgets import errors_shown, literal, select
 from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.manifest import Kind
@@ -35,8 +35,6 @@ def follow(
     The result of a job that this tab saw running becomes the page's choice, or opens on the page
     `then`. Returns whether any job that the app started is still running.
     """
-    if is_read_only():
-        return False
     running = False
     found = [job for job in jobs(workspace) if job.task.kind == kind]
     if dataset:
@@ -61,12 +59,12 @@ def follow(
     return running
 
 
-def wait_for(workspace: Workspace, task: Task) -> None:
-    """Start a task that the page cannot do without, and show it until it ends."""
+def wait_for(workspace: Workspace, task: DemoTask | LayoutTask) -> None:
+    """Start a task that the page cannot do without, even for a visitor, and show it to its end."""
     key = f"needed-{task.model_dump_json()}"
     job: Job | None = st.session_state.get(key)
     if job is None or not job.folder.exists() or job.status().state == "done":
-        job = st.session_state[key] = submit(workspace, task)
+        job = st.session_state[key] = submit(workspace.for_owner(), task)
     if (status := job.status()).state in ("running", "done"):
         _live(job, cancellable=False)
     else:
@@ -130,7 +128,7 @@ def _live(job: Job, cancellable: bool) -> None:
 
 def _ending(job: Job, status: Status) -> None:
     if status.error:
-        st.error(literal(status.error))
+        st.error(literal(fit_to_show(status.error)))
     elif status.state == "cancelled":
         st.info("Cancelled. Nothing was stored.")
     else:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from gdmfn.data.labels import relabel
 from gdmfn.ui.loaded import dataset_of, run_of
-from gdmfn.ui.server import is_read_only
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import errors_shown, select, sentence
 from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.store import save_dataset

@@ -9,8 +9,8 @@ from gdmfn.training.run import Run
 from gdmfn.ui.answer_cards import answer_cards
 from gdmfn.ui.loaded import once_per_entry, run_of
 from gdmfn.ui.reason_view import reason_view
-from gdmfn.ui.server import is_read_only
 from gdmfn.ui.text_box import typed_text
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import warn
 from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.store import save_dataset, save_scored

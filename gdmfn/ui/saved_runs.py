@@ -9,7 +9,7 @@ import streamlit as st
 from gdmfn.jobs.runner import new_job
 from gdmfn.jobs.tasks import OpenTask
 from gdmfn.ui.job_panel import follow, start
-from gdmfn.ui.server import is_read_only
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.saved_runs.contents import SUFFIX
 from gdmfn.workspace.saved_runs.saving import write_saved_run

@@ -1,8 +1,7 @@
 """Starting the server, and the scripts that it serves from installed packages instead of a CDN."""
 
 import os
-import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,37 +14,36 @@ from gdmfn.errors import UserError
 from gdmfn.files import APP_FOLDER
 from gdmfn.jobs.runner import submit
 from gdmfn.jobs.tasks import DemoTask, demo_run
+from gdmfn.ui.visitors import ALLOW_WRITES, guard_server, is_loopback, make_read_only
 from gdmfn.workspace.catalog import Workspace
 
 PLOTLY_URL = "vendor/plotly.min.js"
 VIS_URL = "vendor/vis-network.min.js"
-_READ_ONLY = "GDMFN_READ_ONLY"
 
 # For the server and its jobs: torch's threads spin while they wait, and so crawl as soon as the
 # browser takes a core.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
-def serve(host: str, port: int | None, read_only: bool) -> None:
+def serve(
+    host: str, port: int | None, read_only: bool, share: Sequence[str], allow_writes: bool
+) -> None:
     """The other options come from `.streamlit/config.toml`, which lies beside `app.py`."""
     from streamlit.web.cli import main
 
+    if allow_writes and (read_only or share):
+        raise UserError("--allow-writes cannot go with --read-only or --share. Choose one.")
+    if allow_writes:
+        os.environ[ALLOW_WRITES] = "1"
+    elif read_only or share:
+        make_read_only([Workspace().find("run", name) for name in share])
     flags = [f"--server.address={host}", "--browser.gatherUsageStats=false"]
     if port:
         flags.append(f"--server.port={port}")
-    shared = host not in ("127.0.0.1", "localhost")
-    if shared:
-        flags.append("--server.allowedHosts=*")
-    if read_only or shared:
-        os.environ[_READ_ONLY] = "1"
-        print(
-            "Read-only: visitors can see every dataset and run, and change none.", file=sys.stderr
-        )
+    if host != "127.0.0.1":
+        names = {host, "localhost"} if is_loopback(host) else {"*"}
+        flags += [f"--server.allowedHosts={name}" for name in names]
     main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="streamlit")
-
-
-def is_read_only() -> bool:
-    return _READ_ONLY in os.environ
 
 
 def routes() -> list[Route]:
@@ -68,8 +66,10 @@ def _script(url: str, package: str, file: str) -> Route:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    """Train the demo while the browser opens. If that fails, the Start page says why."""
+    """Runs before the first visitor arrives, however the server was started."""
+    guard_server()
+    # The demo is trained while the browser opens. If that fails, the Start page says why.
     with suppress(UserError, OSError):
-        if not demo_run(workspace := Workspace()):
+        if not demo_run(workspace := Workspace(as_owner=True)):
             submit(workspace, DemoTask())
     yield

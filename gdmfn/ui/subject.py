@@ -15,7 +15,6 @@ from gdmfn.settings import GraphChoice
 from gdmfn.training.run import Run
 from gdmfn.ui.job_panel import wait_for
 from gdmfn.ui.loaded import dataset_of, once_per_entry, run_of
-from gdmfn.ui.server import is_read_only
 from gdmfn.ui.widgets import choose, select
 from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.store import load_layout
@@ -56,9 +55,7 @@ class Subject:
         return _worklist(self.run_entry or self.entry, self.entry.details["look_out_for"], self)
 
     def verdicts(self) -> pl.DataFrame:
-        """They are the owner's private work, so a read-only copy shows none."""
-        found = Verdicts(Workspace()).on(self.dataset)
-        return found.clear() if is_read_only() else found
+        return Verdicts(Workspace()).on(self.dataset)
 
     def layout(self) -> Layout | None:
         """None while it is being made, which this starts and shows."""

@@ -7,8 +7,8 @@ from gdmfn.analysis.ripple import as_classes, ripple, worth_checking
 from gdmfn.analysis.words import counted
 from gdmfn.training.run import Run
 from gdmfn.ui.article_search import open_article
-from gdmfn.ui.server import is_read_only
 from gdmfn.ui.subject import Subject
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import errors_shown, sentence
 from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.verdicts import Verdicts

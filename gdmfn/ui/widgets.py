@@ -11,6 +11,7 @@ import streamlit as st
 from gdmfn.errors import UserError, explain
 from gdmfn.files import ASSETS
 from gdmfn.jobs.runner import remove
+from gdmfn.ui.visitors import fit_to_show
 from gdmfn.workspace.catalog import Entry, Kind, Workspace
 
 
@@ -26,7 +27,7 @@ def errors_shown() -> Iterator[None]:
     try:
         yield
     except (UserError, OSError, MemoryError) as error:
-        st.error(literal(explain(error)))
+        st.error(literal(fit_to_show(explain(error))))
 
 
 def literal(text: str) -> str:
@@ -61,8 +62,6 @@ def choose(kind: Kind, among: list[Entry]) -> Entry | None:
     if not entries:
         return None
     wanted = st.query_params.get(kind)
-    if wanted and all(entry.id != wanted for entry in Workspace().entries(kind)):
-        st.warning(f"The {kind} that this link names is not in this workspace. Here is another.")
     own_first = sorted(entries.values(), key=lambda entry: entry.details.get("invented", False))
     preferred = wanted, st.session_state.get(f"last-{kind}"), own_first[0].id
     key = f"menu-{kind}"

@@ -8,15 +8,17 @@ jobs/  staging/  checkpoints/   work in progress
 """
 
 import json
+import os
 import shutil
 import unicodedata
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 from uuid import uuid4
 
 from filelock import FileLock
@@ -25,6 +27,7 @@ from gdmfn.errors import UserError
 from gdmfn.files import flush_to_disk, patiently, replacing, workspace_root
 from gdmfn.workspace import staging
 from gdmfn.workspace.manifest import FORMAT_VERSION, KINDS, MANIFEST, Kind, read_manifest
+from gdmfn.workspace.sharing import UNAVAILABLE, for_visitors
 
 _LONGEST_NAME = 100
 _MADE_FROM = "made-from.txt"
@@ -53,27 +56,47 @@ class Entry:
 
     @property
     def damage(self) -> str:
+        if Workspace.shared_with_visitors:
+            return UNAVAILABLE
         again = "import" if self.kind == "dataset" else "train"
         again = "open its file" if self.from_a_file else f"{again} it"
         return f"The {self.kind} '{self.name}' is damaged. Remove it and {again} again."
 
 
 class Workspace:
-    def __init__(self, root: Path | None = None) -> None:
-        self.root = root or workspace_root()
+    """In a read-only server, all but the owner's hold only what is shared, and refuse changes."""
+
+    # Gives the ids of the shared entries. It is set for a process, so jobs do not inherit it.
+    shared_with_visitors: ClassVar[Callable[[], set[str]] | None] = None
+
+    def __init__(self, root: Path | None = None, as_owner: bool = False) -> None:
+        shared = None if as_owner else Workspace.shared_with_visitors
+        self._shared = shared() if shared else None
+        self._folder = root or workspace_root()
+        # Verdicts, jobs and the like lie under the root, so a visitor's is one that holds nothing.
+        self.root = Path(os.devnull) if shared else self._folder
         # Refuses a newer version's workspace before anything is done to it.
         for kind in KINDS:
             self.entries(kind)
 
+    def for_owner(self) -> "Workspace":
+        return Workspace(self._folder, as_owner=True)
+
     def lock(self, name: str = "catalog") -> FileLock:
+        self._check_writable()
         self.root.mkdir(parents=True, exist_ok=True)
         return FileLock(self.root / f"{name}.lock")
 
+    def _check_writable(self) -> None:
+        if self._shared is not None:
+            raise UserError("This copy is read-only, so nothing can be stored or removed.")
+
     def cache(self, fingerprint: str) -> Path:
-        return self.root / "cache" / fingerprint
+        return self._folder / "cache" / fingerprint
 
     def joint_cache(self, fingerprint: str, made_from: list[str]) -> Path:
         """The cache of a dataset that is not stored yet. It goes when any of its parts does."""
+        self._check_writable()
         (folder := self.cache(fingerprint)).mkdir(parents=True, exist_ok=True)
         (folder / _MADE_FROM).write_text(" ".join(made_from), encoding="utf-8")
         return folder
@@ -85,6 +108,8 @@ class Workspace:
 
     def damaged(self) -> list[Entry]:
         """What `entries` leaves out, and runs whose dataset has vanished."""
+        if self._shared is not None:
+            return []
         runs, datasets = self._everything("run"), self._everything("dataset")
         ids = {dataset.id for dataset in datasets}
         broken = [one for one in datasets if not one.details]
@@ -92,8 +117,13 @@ class Workspace:
 
     def _everything(self, kind: Kind) -> list[Entry]:
         found = []
-        for folder in self.root.glob(f"{kind}s/[!.]*"):
-            details = read_manifest(kind, folder)
+        for folder in self._folder.glob(f"{kind}s/[!.]*"):
+            if self._shared is None:
+                details = read_manifest(kind, folder)
+            elif folder.name in self._shared and (details := read_manifest(kind, folder)):
+                details = for_visitors(kind, details)
+            else:
+                continue
             if details or folder.is_dir():
                 name, created = details.pop("name", folder.name), details.pop("created", "")
                 found.append(Entry(kind, folder.name, name, created, details, folder))
@@ -137,6 +167,7 @@ class Workspace:
 
     def staging(self) -> AbstractContextManager[Path]:
         """A folder to fill and then `publish`. Whatever is left of it afterwards is deleted."""
+        self._check_writable()
         return staging.new_folder(self.root / "staging")
 
     def publish(

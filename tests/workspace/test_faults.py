@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from streamlit.testing.v1 import AppTest
 
 import gdmfn
 from gdmfn import Settings, UserError
@@ -23,6 +24,13 @@ KILLED_BEFORE_PUBLISHING = (
     "from gdmfn.workspace.catalog import Workspace; import psutil;"
     "Workspace.publish = lambda *_: psutil.Process().kill()"
 )
+
+
+def notices():
+    from gdmfn.ui.damage_notices import damage_notices
+    from gdmfn.workspace.catalog import Workspace
+
+    damage_notices(Workspace())
 
 
 def gdmfn_after(preparation, *arguments, **options):
@@ -95,7 +103,7 @@ def test_a_damaged_manifest_is_shown_and_removable(stored, demo, command, damage
     listed = command("list")[1]
     assert "other: " in listed and f"'{entry.id}' is damaged" in listed
     assert "runs need the dataset" in command("remove", entry.id)[2]
-    press(page("train"), "Remove")
+    press(AppTest.from_function(notices).run(timeout=60), "Remove")
     assert not [*stored.damaged(), *stored.entries("run"), *stored.root.glob("cache/*")]
     assert gdmfn.open_dataset("other").fingerprint == demo.fingerprint
 
@@ -123,7 +131,7 @@ def test_damaged_verdicts_stop_nothing_else_and_are_kept(stored, command, tmp_pa
     dataset = gdmfn.open_dataset("run")
     assert Verdicts(stored).on(dataset).is_empty()
     assert "are damaged" in command("verdicts", "run", "--out", tmp_path / "a.csv")[2]
-    press(page("train"), "Set the file aside and start afresh")
+    press(AppTest.from_function(notices).run(timeout=60), "Set the file aside and start afresh")
     Verdicts(stored).record(dataset, 0, "false")
     (kept,) = stored.root.glob("verdicts-damaged-*")
     assert kept.read_text().startswith("not a database")

@@ -62,7 +62,7 @@ def open_bench(state: LabState) -> Bench:
         raise UserError(
             "This needs a run on Twitter15. Download that on the Data page, and train on it."
             if state.run == TWITTER15
-            else "The run that this link names is not in this workspace. Choose another graph."
+            else "Choose another graph above."
         )
     dataset = workspace.find("dataset", entry.details["dataset"])
     layout = Subject(dataset, entry).layout() or st.stop()
