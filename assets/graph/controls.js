@@ -3,7 +3,7 @@
 const MILLISECONDS_A_LAYER = 700;
 const LONGEST_PLAY = 12000;
 const FIXED_CAPTIONS = { label: "True labels", community: "Communities" };
-const GLYPHS = { "circle-open": "○", "diamond-open": "◇", "triangle-up": "▲", "triangle-down": "▼", square: "■", x: "✖" };
+const GLYPHS = { "circle-open": "○", "diamond-open": "◇", "triangle-up": "▲", "triangle-down": "▼", square: "■", x: "✖", diamond: "◆", star: "★", cross: "✚", pentagon: "⬟" };
 
 // The opened article lies below the graph, often off the screen, and arrives a moment after it.
 function revealArticle(triesLeft = 20) {

@@ -1,6 +1,7 @@
 // What to draw. This file, plot.js, curves.js and controls.js are joined, in that order, into one module.
 
 const SHADES = [0.3, 0.55, 0.8, 1];
+const ANSWER_SHAPES = ["triangle-up", "circle", "square"];
 const MOST_CLASSES_IN_LEGEND = 16;
 
 // Added to a percentage to mark it as too close to call.
@@ -59,9 +60,9 @@ function effect(graph, from, to, row) {
 
 // The ways an article can look under a colouring, and which of them each article takes.
 function colouring(graph, mode, from, to, ink) {
-  const classes = graph.classes.map((name, index) => ({ name, colour: graph.colours[index] }));
+  const classes = graph.classes.map((name, index) => ({ name, colour: graph.colours[index], symbol: graph.shapes[index] }));
   if (mode === "label") {
-    const looks = [{ name: "no label", colour: graph.grey, opacity: 0.5 }, ...classes];
+    const looks = [{ name: "no label", colour: graph.grey, symbol: graph.unsureShape, opacity: 0.5 }, ...classes];
     return { looks, lookOf: (row) => graph.labels[row] + 1 };
   }
   if (mode === "community") {
@@ -72,7 +73,7 @@ function colouring(graph, mode, from, to, ink) {
   if (mode === "effect") {
     const looks = [
       { effect: "same", name: "right or unlabelled", colour: graph.grey, opacity: 0.3 },
-      { effect: "wrong", name: "wrong", colour: ink, opacity: 0.6 },
+      { effect: "wrong", name: "wrong", colour: ink, symbol: "x", opacity: 0.6 },
       { effect: "changed", name: "changed, neither fixed nor broken", colour: graph.grey, symbol: "square" },
       { effect: "fixed", name: "fixed", colour: graph.fixedColour, symbol: "triangle-up" },
       { effect: "broken", name: "broken", colour: graph.brokenColour, symbol: "triangle-down" },
@@ -83,9 +84,9 @@ function colouring(graph, mode, from, to, ink) {
   const answers = graph.answers[mode];
   if (!answers) {
     const called = shaded(classes, (row) => predicted(graph, to, row), (row) => belief(graph, to, row));
-    return except(called, (row) => unsure(graph, to, row), { name: "unsure", colour: graph.grey, opacity: 0.75 });
+    return except(called, (row) => unsure(graph, to, row), { name: "unsure", colour: graph.grey, symbol: graph.unsureShape, opacity: 0.75 });
   }
-  const kinds = answers.names.map((name, index) => ({ name, colour: answers.colours[index] }));
+  const kinds = answers.names.map((name, index) => ({ name, colour: answers.colours[index], symbol: ANSWER_SHAPES[index] }));
   const answered = shaded(kinds, (row) => answers.chosen[row], (row) => answers.beliefs[row]);
   const unread = { name: "not English, or no words", colour: graph.grey, symbol: "x", opacity: 0.5 };
   return except(answered, (row) => answers.chosen[row] < 0, unread);

@@ -75,7 +75,7 @@ class Panel {
   trace(group, size) {
     const along = (axis) => Float32Array.from(group.rows, (row) => this.graph.positions[2 * row + axis]);
     const symbol = group.symbol ?? "circle";
-    const extra = { circle: 0, "diamond-open": 12 }[symbol] ?? 0.3 * size + 1;
+    const extra = { "circle-open": 0.3 * size + 1, "diamond-open": 12 }[symbol] ?? (group.effect && symbol !== "circle" ? 0.3 * size + 1 : 0);
     return {
       type: this.webgl ? "scattergl" : "scatter",
       mode: "markers",

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from io import BytesIO
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from gdmfn.analysis.words import graph_sentence
-from gdmfn.colours import GREY, class_colours, community_colours
+from gdmfn.colours import GREY, UNSURE_SHAPE, class_colours, class_shapes, community_colours
 from gdmfn.data.dataset import Dataset
 from gdmfn.exports.figures import drawing, for_xml
 from gdmfn.graph.layout import Layout
@@ -19,6 +19,17 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_EDGES, _MOST_IN_LEGEND = 4000, 16
+_MARKERS = {"circle": "o", "triangle-up": "^", "square": "s", "diamond": "D", "triangle-down": "v"}
+_MARKERS |= {"star": "*", "cross": "P", "pentagon": "p", "x": "X"}
+
+
+class Look(NamedTuple):
+    """`rows` is a mask of the articles that look so."""
+
+    name: str
+    colour: str
+    rows: np.ndarray
+    shape: str = "circle"
 
 
 @dataclass(frozen=True)
@@ -31,21 +42,20 @@ class Picture:
     run: Run | None = None
     ringed: tuple[int, ...] = ()
 
-    def looks(self, layer: int = -1) -> list[tuple[str, str, np.ndarray]]:
-        """A name, a colour and a mask of articles, for each look."""
+    def looks(self, layer: int = -1) -> list[Look]:
         if not self.run:
             found, colours = self.layout.communities, community_colours(self.layout.communities)
-            named = [(f"community {k + 1}", one, found == k) for k, one in enumerate(colours)]
-            return [("others", GREY, (found < 0) | (found >= len(colours))), *named]
+            named = [Look(f"community {k + 1}", one, found == k) for k, one in enumerate(colours)]
+            return [Look("others", GREY, (found < 0) | (found >= len(colours))), *named]
         classes, subjects = self.run.summary.classes, self.run.subjects
         called, unsure = self.run.beliefs.layers[layer].argmax(1), self.run.beliefs.unsure[layer]
         return [
-            ("training articles", "#e3e5e8", ~subjects),
-            ("unsure", GREY, subjects & unsure),
+            Look("training articles", "#e3e5e8", ~subjects),
+            Look("unsure", GREY, subjects & unsure, UNSURE_SHAPE),
             *(
-                (name, colour, subjects & ~unsure & (called == place))
-                for place, (name, colour) in enumerate(
-                    zip(classes, class_colours(classes), strict=True)
+                Look(name, colour, subjects & ~unsure & (called == place), shape)
+                for place, (name, colour, shape) in enumerate(
+                    zip(classes, class_colours(classes), class_shapes(classes), strict=True)
                 )
             ),
         ]
@@ -61,16 +71,16 @@ def figure_bytes(picture: Picture, kind: str) -> bytes:
     with drawing(file := BytesIO(), kind, 1 + 6 * len(panels), 7.2) as figure:
         for place, (title, layer) in enumerate(panels.items(), start=1):
             _draw(figure.add_subplot(1, len(panels), place, title=title), picture, layer)
-        shown = [look for look in picture.looks() if look[2].any()][:_MOST_IN_LEGEND]
+        shown = [look for look in picture.looks() if look.rows.any()][:_MOST_IN_LEGEND]
         figure.legend(
-            [Line2D([], [], color=colour, marker="o", linestyle="") for _, colour, _ in shown],
-            [f" {for_xml(name)}" for name, _, _ in shown],
+            [Line2D([], [], color=one.colour, marker=_MARKERS[one.shape], ls="") for one in shown],
+            [f" {for_xml(one.name)}" for one in shown],
             loc="outside upper center",
             ncols=min(len(shown), 3 * len(panels)),
             frameon=False,
         )
         caution = "\nA prediction is a lead to check, not a verdict." * bool(picture.run)
-        about = f"Each dot is an article. {graph_sentence(picture.links.choice)}{caution}"
+        about = f"Each mark is an article. {graph_sentence(picture.links.choice)}{caution}"
         figure.supxlabel(about, fontsize=8, color="#555555")
     return file.getvalue()
 
@@ -81,8 +91,10 @@ def _draw(axes: "Axes", picture: Picture, layer: int) -> None:
     strokes = np.concatenate([points[edges], np.full((len(edges), 1, 2), np.nan)], axis=1)
     axes.plot(*strokes.reshape(-1, 2).T, color=GREY, alpha=0.2, linewidth=0.3, zorder=0)
     size = min(8, max(1.2, 200 / len(points) ** 0.5))
-    for _, colour, rows in picture.looks(layer):
-        axes.plot(*points[rows].T, "o", color=colour, markersize=size, markeredgewidth=0)
+    for _, colour, rows, shape in picture.looks(layer):
+        axes.plot(
+            *points[rows].T, _MARKERS[shape], color=colour, markersize=size, markeredgewidth=0
+        )
     axes.plot(
         *points[[*picture.ringed]].T, "o", color="black", fillstyle="none", markersize=size + 7
     )
@@ -109,7 +121,7 @@ def gexf_bytes(picture: Picture) -> bytes:
         graph.nodes[row].update(
             {k: for_xml(v) if isinstance(v, str) else v for k, v in known.items()}
         )
-    for _, colour, rows in picture.looks():
+    for _, colour, rows, _ in picture.looks():
         rgb = {name: round(255 * part) for name, part in zip("rgb", to_rgb(colour), strict=True)}
         for row in np.flatnonzero(rows).tolist():
             x, y = (1000 * layout.positions[row]).tolist()

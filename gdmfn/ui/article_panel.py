@@ -6,7 +6,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from gdmfn.analysis.leads import links
 from gdmfn.analysis.words import counted, lead_sentence, link_phrase, linked_by
-from gdmfn.colours import GREY, class_colours
+from gdmfn.colours import GREY, class_colours, class_places
 from gdmfn.files import ASSETS
 from gdmfn.ui import charts
 from gdmfn.ui.graph_view import Shown
@@ -20,6 +20,8 @@ _PAGES = {
     "leads": ("Check it among the leads", ":material/checklist:"),
 }
 _MOST_NEIGHBOURS = 20
+# The classes' shapes, as far as vis-network has them.
+_SHAPES = ["dot", "triangle", "square", "diamond", "triangleDown", "star", "hexagon", "hexagon"]
 _MOST_EDGES_BETWEEN_NEIGHBOURS = 30
 
 
@@ -71,9 +73,9 @@ def article_panel(subject: Subject, shown: Shown | None, row: int) -> None:
         drawing = _neighbourhood(subject, shown, np.append(row, neighbours))
         st.iframe(drawing, height=420, alt="Neighbours")
         some = f" The {len(neighbours)} closest are drawn." * (total > len(neighbours))
-        colours = " Colours are each one's last layer, or grey if unsure." * bool(shown)
+        colours = " Colours and shapes are the last layer's calls, and ? is unsure." * bool(shown)
         st.caption(
-            f"The diamond and {counted(total, 'other article')} {linked_by(subject.graph)}."
+            f"The largest and {counted(total, 'other article')} {linked_by(subject.graph)}."
             f"{some}{colours} Thicker lines are stronger links. Drag, or hover to read."
         )
 
@@ -91,18 +93,20 @@ def _neighbourhood(subject: Subject, shown: Shown | None, rows: np.ndarray) -> s
     network.path = "neighbourhood.html"
     for node, row in enumerate(rows.tolist()):
         called, colour, opacity = "unsure: " * bool(shown), GREY, 0.6
+        shape, label = "dot", "?" if shown else " "
         if shown and not shown.beliefs.unsure[-1, row]:
             beliefs = shown.layers[-1, row]
             called, colour = f"{classes[beliefs.argmax()]}: ", colours[beliefs.argmax()]
             opacity = float(beliefs.max() ** 2)
+            shape, label = _SHAPES[class_places(classes)[beliefs.argmax()]], " "
         network.add_node(
             node,
-            label=" ",
+            label=label,
             title=called + (dataset.texts[row] or "")[:200],
             color=colour,
             opacity=opacity,
-            shape="dot" if node else "diamond",
-            size=10 if node else 18,
+            shape=shape,
+            size=10 if node else 22,
         )
     pairs = sorted(
         zip(*np.nonzero(np.triu(shared, 1)), strict=True), key=lambda p: (p[0] > 0, -shared[p])

@@ -8,11 +8,10 @@ import streamlit as st
 from gdmfn.audit.checks import audit
 from gdmfn.audit.cleaning import cleaned
 from gdmfn.audit.finding import Finding, Tally
-from gdmfn.colours import class_colours
 from gdmfn.ui import charts
 from gdmfn.ui.loaded import dataset_of, once_per_entry
-from gdmfn.ui.server import is_read_only
-from gdmfn.ui.widgets import errors_shown, sentence
+from gdmfn.ui.visitors import is_read_only
+from gdmfn.ui.widgets import errors_shown, literal, sentence
 from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.store import save_dataset
 
@@ -40,7 +39,7 @@ def finding_card(workspace: Workspace, dataset: Entry, finding: Finding, key: st
     with st.container(border=True):
         words, evidence = st.columns([2, 3], gap="large")
         with words:
-            st.markdown(f"**{finding.title}**")
+            st.markdown(f"**{literal(finding.title)}**")
             sentence(finding.message)
             _fix(workspace, dataset, finding, key)
         with evidence:
@@ -80,7 +79,7 @@ def _fix(workspace: Workspace, dataset: Entry, finding: Finding, key: str) -> No
 
 def _stacked(tallies: list[Tally], labels: list[str]) -> go.Figure:
     """Bars are placed by number, since two names may be alike once cut short."""
-    colours = dict(zip(labels, class_colours(labels), strict=True))
+    looks = charts.class_bars(labels)
     names = [escape(tally.name[:_CHARACTERS_A_TICK], quote=False) for tally in tallies]
     upright = len(tallies) > _MOST_BARS_ACROSS
     place, length = "xy" if upright else "yx"
@@ -88,7 +87,7 @@ def _stacked(tallies: list[Tally], labels: list[str]) -> go.Figure:
     for label in tallies[0].by_class:
         figure.add_bar(
             name=escape(label, quote=False),
-            marker_color=colours.get(label),
+            marker=looks.get(label),
             orientation="v" if upright else "h",
             customdata=names,
             hovertemplate=f"%{{customdata}}: %{{{length}:,}}",

@@ -9,11 +9,12 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from gdmfn.colours import ANSWER_COLOURS, BLUE, GREY, VERMILION, class_colours
+from gdmfn.colours import ANSWER_COLOURS, BLUE, GREY, VERMILION, class_colours, class_places
 from gdmfn.progress import Epoch
 from gdmfn.training.summary import RunSummary, Trust
 
 _MOST_CLASSES = 20
+_PATTERNS = ["", "/", ".", "x", "\\", "-", "|", "+"]
 
 
 def show(
@@ -43,6 +44,16 @@ def show(
 def _plain(names: Sequence[str]) -> list[str]:
     """Plotly reads its labels as HTML."""
     return [escape(name, quote=False) for name in names]
+
+
+def class_bars(classes: Sequence[str]) -> dict[str, dict[str, object]]:
+    """Each class's marker, with a pattern for those who cannot tell its colour."""
+    hatching = {"fillmode": "overlay", "fgcolor": "white", "fgopacity": 0.55, "solidity": 0.18}
+    looks = zip(classes, class_colours(classes), class_places(classes), strict=True)
+    return {
+        name: {"color": colour, "pattern": hatching | {"shape": _PATTERNS[place]}}
+        for name, colour, place in looks
+    }
 
 
 def _layer_axis(layers: int) -> dict[str, object]:
@@ -147,23 +158,23 @@ def learning_curves(curve: list[Epoch]) -> go.Figure:
     points: list[Epoch | None] = []
     for _, epochs in groupby(curve, lambda epoch: epoch.network):
         points += [*epochs, None]
-    for field, name, colour in (
-        ("training_loss", "Training articles", GREY),
-        ("validation_loss", "Validation articles", BLUE),
+    for field, name, line in (
+        ("training_loss", "Training articles", {"color": GREY, "dash": "dot"}),
+        ("validation_loss", "Validation articles", {"color": BLUE}),
     ):
         x, y = zip(
             *((p.number, getattr(p, field)) if p else (None, None) for p in points), strict=True
         )
-        figure.add_scatter(x=x, y=y, name=name, mode="lines", line={"color": colour, "width": 1.5})
+        figure.add_scatter(x=x, y=y, name=name, mode="lines", line=line, line_width=1.5)
     return figure
 
 
 def belief_by_layer(beliefs: np.ndarray, classes: list[str]) -> go.Figure:
     """`beliefs` is (layers + 1, classes)."""
     bars = [
-        go.Bar(y=column, name=name, marker_color=colour, hovertemplate="%{y:.0%}")
-        for column, name, colour in zip(
-            beliefs.T, _plain(classes), class_colours(classes), strict=True
+        go.Bar(y=column, name=name, marker=look, hovertemplate="%{y:.0%}")
+        for column, name, look in zip(
+            beliefs.T, _plain(classes), class_bars(classes).values(), strict=True
         )
     ]
     axes = {"xaxis": _layer_axis(len(beliefs)), "yaxis": {"title": "Belief", "tickformat": ".0%"}}
@@ -172,13 +183,13 @@ def belief_by_layer(beliefs: np.ndarray, classes: list[str]) -> go.Figure:
 
 def answer_shares(shares: dict[str, dict[str, float]], classes: Sequence[str] = ()) -> go.Figure:
     """A bar for each answer; with `classes`, one for each class beside each other."""
-    colours = dict(zip(classes, class_colours(classes), strict=True))
+    looks = class_bars(classes)
     bars = [
         go.Bar(
             x=[*found],
             y=[*found.values()],
             name=escape(name, quote=False),
-            marker_color=colours.get(name) or [ANSWER_COLOURS[answer] for answer in found],
+            marker=looks.get(name) or {"color": [ANSWER_COLOURS[answer] for answer in found]},
             texttemplate="%{y:.0%}",
             hovertemplate="%{y:.0%}",
         )

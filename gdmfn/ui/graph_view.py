@@ -9,7 +9,16 @@ import numpy as np
 import polars as pl
 import streamlit as st
 
-from gdmfn.colours import ANSWER_COLOURS, GREEN, GREY, MAGENTA, class_colours, community_colours
+from gdmfn.colours import (
+    ANSWER_COLOURS,
+    GREEN,
+    GREY,
+    MAGENTA,
+    UNSURE_SHAPE,
+    class_colours,
+    class_shapes,
+    community_colours,
+)
 from gdmfn.data.dataset import Dataset
 from gdmfn.files import ASSETS
 from gdmfn.graph.layout import Layout
@@ -102,6 +111,8 @@ def graph_view(
         "plotlyUrl": PLOTLY_URL,
         "classes": classes,
         "colours": class_colours(classes),
+        "shapes": class_shapes(classes),
+        "unsureShape": UNSURE_SHAPE,
         "grey": GREY,
         "fixedColour": GREEN,
         "brokenColour": MAGENTA,
