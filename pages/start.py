@@ -10,6 +10,27 @@ from gdmfn.ui.widgets import invented_badge, sentence
 from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.store import load_layout
 
+_WAYS_IN: list[tuple[str, str, list[tuple[str, str, dict[str, str]]]]] = [
+    (
+        "For journalists",
+        "Bring a spreadsheet or a scrape, find what to check first, and send a report.",
+        [("Start with the data", "data", {}), ("Work down the leads", "leads", {})],
+    ),
+    (
+        "For educators",
+        "Show a class how neighbours correct mistakes, and how too many layers undo that.",
+        [
+            ("Watch a good model collapse", "lab", {"layer": "0"}),
+            ("Take the first lesson", "lab", {"lesson": "1"}),
+        ],
+    ),
+    (
+        "For researchers",
+        "Train on a published set or your own, and see which differences hold up.",
+        [("Train a model", "train", {}), ("Compare runs", "compare", {})],
+    ),
+]
+
 st.title("See how a fake-news model decides", anchor=False)
 workspace = Workspace()
 
@@ -28,20 +49,12 @@ else:
     sentence("Training a small demo on invented stories. This takes a few seconds, once.")
     wait_for(workspace, DemoTask())
 
-st.subheader("Now with your own data", anchor=False)
-steps = {
-    "data": (
-        "1. Add a dataset",
-        "Upload a spreadsheet, a scrape, or a published set such as PHEME.",
-    ),
-    "train": (
-        "2. Train",
-        "One button. Every article is scored by a model that never saw its label.",
-    ),
-    "graph": ("3. Step through the layers", "See which predictions the neighbours fix and break."),
-    "leads": ("4. Find what to check", "Work down the leads, record verdicts, and send a report."),
-}
-for column, (page, (label, explanation)) in zip(st.columns(len(steps)), steps.items(), strict=True):
-    with column.container(border=True, height="stretch"):
-        st.page_link(f"pages/{page}.py", label=f"**{label}**")
-        st.caption(explanation)
+st.subheader("Where to go next", anchor=False)
+for column, (audience, about, links) in zip(st.columns(len(_WAYS_IN)), _WAYS_IN, strict=True):
+    with column.container(border=True, height="stretch", gap="xsmall"):
+        st.markdown(f"**{audience}**")
+        st.caption(about)
+        for label, page, query in links:
+            st.page_link(
+                f"pages/{page}.py", label=label, icon=":material/arrow_forward:", query_params=query
+            )

@@ -72,7 +72,7 @@ def _accuracy(picture: Picture) -> list[str]:
     if not (run := picture.run):
         return []
     summary, wanted = run.summary, run.dataset.look_out_for
-    stages = sorted(set(run.stages[[*picture.ringed]].tolist()))
+    stages = sorted(set(run.stages[[*picture.ringed]].tolist())) if summary.figures_apply else []
     return [
         *summary.scoring_notes,
         words.result_sentence(summary),

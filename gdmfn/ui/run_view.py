@@ -4,12 +4,14 @@ import polars as pl
 import streamlit as st
 
 from gdmfn.analysis import words
+from gdmfn.audit.finding import Finding
 from gdmfn.ui import charts
+from gdmfn.ui.audit_view import finding_card
 from gdmfn.ui.loaded import run_of
 from gdmfn.ui.saved_runs import save_run_button
 from gdmfn.ui.take_away import table_buttons
 from gdmfn.ui.widgets import sentence, warn
-from gdmfn.workspace.catalog import Entry
+from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.store import load_summary
 
 
@@ -19,6 +21,8 @@ def run_result(entry: Entry, dataset: Entry) -> None:
         st.info("This run scored new articles with another's model. The figures are that model's.")
     sentence(words.result_sentence(summary))
     warn(words.warning_sentences(summary))
+    if summary.findings:
+        _findings(entry, dataset, summary.findings)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("See it on the graph", type="primary", icon=":material/hub:"):
             st.switch_page("pages/graph.py", query_params={"run": entry.id})
@@ -70,3 +74,13 @@ def run_result(entry: Entry, dataset: Entry) -> None:
         ]
         st.dataframe(choices, hide_index=True)
         st.json(summary.settings.model_dump(), expanded=False)
+
+
+def _findings(run: Entry, dataset: Entry, findings: list[Finding]) -> None:
+    ways = words.counted(len(findings), "way")
+    warn(
+        [f"The score may be too high: the audit found {ways} in which the data gives answers away."]
+    )
+    with st.expander("What the audit found"):
+        for number, finding in enumerate(findings):
+            finding_card(Workspace(), dataset, finding, f"finding-{run.id}-{number}")

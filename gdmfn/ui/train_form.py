@@ -8,8 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 from gdmfn.devices import choose_device
 from gdmfn.jobs.runner import submit
 from gdmfn.jobs.tasks import LayoutTask, TrainTask
-from gdmfn.settings import PRESET_VIEWS, GraphChoice, Preset, Settings
+from gdmfn.settings import PRESET_VIEWS, GraphChoice, Preset, Settings, Split
+from gdmfn.ui.idle_gpu import idle_gpu_advice
 from gdmfn.ui.job_panel import start
+from gdmfn.ui.widgets import literal
 from gdmfn.views.registry import VIEWS
 from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.store import load_layout
@@ -25,6 +27,8 @@ _DEVICE_NAMES = {"cuda": "the NVIDIA GPU", "mps": "the Apple GPU", "cpu": "the p
 
 def train_form(workspace: Workspace, dataset: Entry, beside_menu: DeltaGenerator) -> None:
     preset = beside_menu.selectbox("Preset", _PRESET_NAMES, format_func=_PRESET_NAMES.__getitem__)
+    asked = st.query_params.get("split")
+    split = asked if asked in get_args(Split) else None
     with st.expander("More settings"):
         suggested = f"{dataset.name}-{preset}"
         naming, testing = st.columns(2)
@@ -37,12 +41,15 @@ def train_form(workspace: Workspace, dataset: Entry, beside_menu: DeltaGenerator
             others.__getitem__,
             placeholder="No: split this one",
         )
-        values = _settings(preset)
+        values = _settings(Settings.of(preset=preset, split=split))
     settings = Settings.of(**values)
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
         device = choose_device(settings.device)
-        st.caption(f"Will train on {_DEVICE_NAMES[device.partition(':')[0]]} (`{device}`).")
+        how = f", with the {settings.split} split" if settings.split else ""
+        st.caption(f"Will train on {_DEVICE_NAMES[device.partition(':')[0]]} (`{device}`){how}.")
+    if advice := idle_gpu_advice():
+        st.info(literal(advice), icon=":material/memory:")
     if pressed:
         name = name or suggested
         start(
@@ -54,9 +61,9 @@ def train_form(workspace: Workspace, dataset: Entry, beside_menu: DeltaGenerator
             submit(workspace, LayoutTask(dataset=dataset.id))
 
 
-def _settings(preset: Preset) -> dict[str, Any]:
+def _settings(defaults: Settings) -> dict[str, Any]:
     """What the user has typed, ready for `Settings.of`."""
-    defaults = Settings(preset=preset)
+    preset = defaults.preset
     values: dict[str, Any] = {"preset": preset}
     values["views"] = (
         st.multiselect(
@@ -71,7 +78,10 @@ def _settings(preset: Preset) -> dict[str, Any]:
     for first in range(0, len(names), 4):
         for column, name in zip(st.columns(4), names[first : first + 4], strict=False):
             with column:
-                values[name] = _field(name, getattr(defaults, name), key=f"{preset}-{name}")
+                default = getattr(defaults, name)
+                # A field starts afresh when a link gives it another default.
+                linked = f"-{default}" if name == "split" and default else ""
+                values[name] = _field(name, default, key=f"{preset}-{name}{linked}")
     return values
 
 
