@@ -12,10 +12,18 @@ _MOST_EXCEL_ROWS, _LONGEST_EXCEL_CELL = 1_048_575, 32_767
 
 def csv_bytes(table: pl.DataFrame, separator: str = ",") -> bytes:
     """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = pl.col(pl.String)
-    formula = text.str.contains(r"^[=+\-@\t\r]") & ~text.str.contains(r"^[+-]?\d+(\.\d+)?$")
-    guarded = table.with_columns(pl.when(~formula).then(text).otherwise("'" + text))
-    return guarded.write_csv(separator=separator).encode()
+    headers = pl.DataFrame([table.columns], orient="row")
+    return "".join(
+        part.with_columns(_guarded(pl.col(pl.String))).write_csv(
+            separator=separator, include_header=False
+        )
+        for part in (headers, table)
+    ).encode()
+
+
+def _guarded(text: pl.Expr) -> pl.Expr:
+    formula = text.str.contains(r"^(\s*[=+\-@]|[\t\r])") & ~text.str.contains(r"^[+-]?\d+(\.\d+)?$")
+    return pl.when(~formula).then(text).otherwise("'" + text)
 
 
 def excel_bytes(table: pl.DataFrame) -> bytes:
