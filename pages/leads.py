@@ -39,7 +39,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
     next_to_check(subject, "Suggest one to check next")
     table_buttons("leads", lambda: table.drop("row"))
     on_graph = subject.link() | {"only": "leads"}
-    st.page_link("pages/graph.py", label="The top leads on the graph", query_params=on_graph)
+    st.page_link(
+        "pages/graph.py",
+        label="The top leads on the graph",
+        icon=":material/hub:",
+        query_params=on_graph,
+    )
 
 with st.container():
     if (row := open_row(dataset)) is not None:

@@ -10,6 +10,7 @@ from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.store import load_summary
 
 st.title("Score", anchor=False)
+sentence("Ask a trained model about articles that it has never seen.")
 workspace = Workspace()
 
 datasets = {one.id: one for one in workspace.entries("dataset") if not one.details["invented"]}

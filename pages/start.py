@@ -45,6 +45,7 @@ if entry and dataset and layout:
         entry.id, run.dataset, [Shown(run).source()], layout, start=Start(run.summary.best_layer)
     ):
         st.switch_page("pages/graph.py", query_params={"run": entry.id, "article": clicked})
+    sentence("Macro-F1 scores the predictions from 0 to 1, counting every class equally.", "note")
 else:
     sentence("Training a small demo on invented stories. This takes a few seconds, once.")
     wait_for(workspace, DemoTask())

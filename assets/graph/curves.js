@@ -62,7 +62,9 @@ function curveChart({ title, unit, about, lines }) {
     return block("li", sample, `${line.name} `, readings[at]);
   });
   const alone = lines.length === 1;
-  const element = block("section", block("h4", title, alone ? readings[0] : ""), picture, alone ? "" : block("ul", ...named));
+  // With no layers there is a number, but no curve.
+  const curve = values.length > lines.length ? picture : "";
+  const element = block("section", block("h4", title, alone ? readings[0] : ""), curve, alone ? "" : block("ul", ...named));
   element.title = about;
   const point = (layer) => {
     for (const end of ["x1", "x2"]) cursor.setAttribute(end, x(layer));

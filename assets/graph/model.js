@@ -73,10 +73,10 @@ function colouring(graph, mode, from, to, ink) {
   if (mode === "effect") {
     const looks = [
       { effect: "same", name: "right or unlabelled", colour: graph.grey, opacity: 0.3 },
-      { effect: "wrong", name: "wrong", colour: ink, symbol: "x", opacity: 0.6 },
-      { effect: "changed", name: "changed, neither fixed nor broken", colour: graph.grey, symbol: "square" },
-      { effect: "fixed", name: "fixed", colour: graph.fixedColour, symbol: "triangle-up" },
-      { effect: "broken", name: "broken", colour: graph.brokenColour, symbol: "triangle-down" },
+      { effect: "wrong", name: "wrong", colour: ink, symbol: "x", stressed: true, opacity: 0.6 },
+      { effect: "changed", name: "changed, neither fixed nor broken", colour: graph.grey, symbol: "square", stressed: true },
+      { effect: "fixed", name: "fixed", colour: graph.fixedColour, symbol: "triangle-up", stressed: true },
+      { effect: "broken", name: "broken", colour: graph.brokenColour, symbol: "triangle-down", stressed: true },
     ];
     const index = Object.fromEntries(looks.map((look, place) => [look.effect, place]));
     return { looks, lookOf: (row) => index[effect(graph, from, to, row)] };
@@ -113,7 +113,7 @@ function groupsOf(graph, rows, mode, from, to, ink, ring) {
   const { looks, lookOf } = colouring(graph, mode, from, to, ink);
   const groups = looks.map((look) => ({ ...look, rows: [] }));
   const faded = { colour: graph.grey, opacity: 0.12, unlisted: true, silent: true, rows: [] };
-  const changed = { name: ring?.name, colour: ink, symbol: "circle-open", silent: true, rows: [] };
+  const changed = { name: ring?.name, colour: ink, symbol: "circle-open", stressed: true, silent: true, rows: [] };
   for (const row of rows) {
     if (!graph.kept[row]) faded.rows.push(row);
     else {

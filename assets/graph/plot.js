@@ -2,6 +2,18 @@
 // the same at every layer, so keeping them out of Plotly is what makes a step quick.
 
 const MOST_ARTICLES_WITHOUT_WEBGL = 1500;
+// So that every shape has about as much ink as a circle, and a cross has less.
+const SHAPE_SCALES = { "triangle-up": 1.3, "triangle-down": 1.3, square: 0.9, diamond: 0.95, x: 0.75 };
+// How far a key moves the view across and up, and how it scales it.
+const KEYS = {
+  ArrowLeft: [-0.15, 0, 1],
+  ArrowRight: [0.15, 0, 1],
+  ArrowUp: [0, 0.15, 1],
+  ArrowDown: [0, -0.15, 1],
+  "+": [0, 0, 0.8],
+  "=": [0, 0, 0.8],
+  "-": [0, 0, 1.25],
+};
 const WHOLE_GRAPH = { x: [-1.04, 1.04], y: [-1.04, 1.04] };
 
 function loadPlotly(url) {
@@ -41,6 +53,16 @@ class Panel {
     this.canvas = document.createElement("canvas");
     this.chart = document.createElement("div");
     this.frame.replaceChildren(this.canvas, this.chart);
+    this.frame.onkeydown = (event) => this.steer(event);
+  }
+
+  steer(event) {
+    if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey || !this.listening) return;
+    event.preventDefault();
+    const [across, up, scale] = KEYS[event.key];
+    const moved = ([low, high], shift) => [-0.5, 0.5].map((end) => (low + high) / 2 + (high - low) * (shift + scale * end));
+    const { x, y } = this.view();
+    this.listener.zoom({ x: moved(x, across), y: moved(y, up) });
   }
 
   // `content` names what the groups show, so that a panel that has not changed is left alone.
@@ -75,14 +97,14 @@ class Panel {
   trace(group, size) {
     const along = (axis) => Float32Array.from(group.rows, (row) => this.graph.positions[2 * row + axis]);
     const symbol = group.symbol ?? "circle";
-    const extra = { "circle-open": 0.3 * size + 1, "diamond-open": 12 }[symbol] ?? (group.effect && symbol !== "circle" ? 0.3 * size + 1 : 0);
+    const own = symbol === "diamond-open" ? size + 12 : size * (SHAPE_SCALES[symbol] ?? 1);
     return {
       type: this.webgl ? "scattergl" : "scatter",
       mode: "markers",
       x: along(0),
       y: along(1),
       hoverinfo: group.silent ? "skip" : "none",
-      marker: { color: group.colour, opacity: group.opacity ?? 1, symbol, size: size + extra },
+      marker: { color: group.colour, opacity: group.opacity ?? 1, symbol, size: group.stressed ? 1.3 * own + 1 : own },
     };
   }
 

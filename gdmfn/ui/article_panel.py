@@ -75,7 +75,7 @@ def article_panel(subject: Subject, shown: Shown | None, row: int) -> None:
         some = f" The {len(neighbours)} closest are drawn." * (total > len(neighbours))
         colours = " Colours and shapes are the last layer's calls, and ? is unsure." * bool(shown)
         st.caption(
-            f"The largest and {counted(total, 'other article')} {linked_by(subject.graph)}."
+            f"The big one and {counted(total, 'other article')} {linked_by(subject.graph)}."
             f"{some}{colours} Thicker lines are stronger links. Drag, or hover to read."
         )
 

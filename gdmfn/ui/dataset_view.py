@@ -1,5 +1,7 @@
 """What a stored dataset holds."""
 
+from typing import Any
+
 import polars as pl
 import streamlit as st
 
@@ -18,8 +20,9 @@ def overview(entry: Entry) -> None:
     details = entry.details
     numbers, balance = st.columns(2, gap="large")
     with numbers:
-        for column, table in zip(st.columns(3), ("articles", "posts", "users"), strict=True):
-            column.metric(table.capitalize(), f"{details[table]:,}")
+        with st.container(horizontal=True, gap="medium"):
+            for table in ("articles", "posts", "users"):
+                st.metric(table.capitalize(), f"{details[table]:,}", width="content")
         sentence(_connection_sentence(entry))
         if unlabelled := details["articles"] - sum(details["labels"].values()):
             sentence(f"Without a label: {counted(unlabelled, 'article')}.", "note")
@@ -57,15 +60,24 @@ def _connection_sentence(entry: Entry) -> str:
 
 
 def article_table(entry: Entry) -> None:
+    st.subheader("The articles", anchor=False)
     query = st.text_input("Search the articles", placeholder="Words or an id")
     found = _rows(entry).filter(dataset_of(entry).search(query))
     shown = f"; the first {_MOST_ROWS:,} are shown" if found.height > _MOST_ROWS else ""
     st.caption(f"{counted(found.height, 'article')}{shown}. Tick one to open it.")
-    wide = st.column_config.TextColumn(width="large")
+    config = st.column_config
+    columns: dict[str, Any] = {name: name.capitalize() for name in found.columns}
+    columns |= {
+        name: config.TextColumn(name.capitalize(), width="large") for name in ("title", "text")
+    }
+    columns |= {
+        "group": "Event",
+        "published": config.DatetimeColumn("Published", format="D MMM YYYY"),
+    }
     table = st.dataframe(
         found.head(_MOST_ROWS),
         hide_index=True,
-        column_config={"text": wide, "title": wide},
+        column_config=columns,
         on_select="rerun",
         selection_mode="single-row",
     )

@@ -78,9 +78,7 @@ def run_result(entry: Entry, dataset: Entry) -> None:
 
 def _findings(run: Entry, dataset: Entry, findings: list[Finding]) -> None:
     ways = words.counted(len(findings), "way")
-    warn(
-        [f"The score may be too high: the audit found {ways} in which the data gives answers away."]
-    )
+    warn([f"The score may be too high: the data gives the answer away in {ways}."])
     with st.expander("What the audit found"):
         for number, finding in enumerate(findings):
             finding_card(Workspace(), dataset, finding, f"finding-{run.id}-{number}")

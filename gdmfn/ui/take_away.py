@@ -28,7 +28,7 @@ def table_buttons(name: str, table: Callable[[], pl.DataFrame]) -> None:
 def picture_buttons(subject: Subject, layout: Layout, ringed: Sequence[int]) -> None:
     picture = _picture(subject, layout, ringed)
     for suffix, written in PICTURE_FORMATS.items():
-        file_button(_NAMES[suffix], f"graph{suffix}", partial(written, picture))
+        file_button(f"Graph as {_NAMES[suffix]}", f"graph{suffix}", partial(written, picture))
 
 
 def figure_buttons(name: str, figure: Callable[[str], bytes]) -> None:

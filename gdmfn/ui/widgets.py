@@ -11,7 +11,7 @@ import streamlit as st
 from gdmfn.errors import UserError, explain
 from gdmfn.files import ASSETS
 from gdmfn.jobs.runner import remove
-from gdmfn.ui.visitors import fit_to_show
+from gdmfn.ui.visitors import fit_to_show, is_read_only
 from gdmfn.workspace.catalog import Entry, Kind, Workspace
 
 
@@ -52,7 +52,8 @@ def warn(sentences: Iterable[str]) -> None:
 
 def empty_state(message: str, page: str, action: str) -> NoReturn:
     st.info(message)
-    st.page_link(f"pages/{page}.py", label=action, icon=":material/arrow_forward:")
+    if not is_read_only():
+        st.page_link(f"pages/{page}.py", label=action, icon=":material/arrow_forward:")
     st.stop()
 
 

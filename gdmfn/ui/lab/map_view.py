@@ -67,6 +67,20 @@ def _figure(landscape: Landscape, here: tuple[float, int]) -> go.Figure:
         colorbar={"title": "Macro-F1", "thickness": 14},
         hoverinfo="skip",
     )
+    better_rows, better_columns = np.nonzero(landscape.macro_f1 > start + NOTICEABLE)
+    figure.add_scatter(
+        x=better_columns,
+        y=better_rows,
+        name="Beats layer 0",
+        mode="markers",
+        marker={
+            "symbol": "cross",
+            "size": 7,
+            "color": "#222",
+            "line": {"width": 0.5, "color": "white"},
+        },
+        hoverinfo="skip",
+    )
     marks = {"You are here": here, **landscape.marks}
     for (name, point), symbol in zip(marks.items(), ("square", "star", "diamond"), strict=False):
         across, up = landscape.cell(*point)
