@@ -1,6 +1,5 @@
 """Noticing a GPU that this torch cannot use."""
 
-import platform
 import shutil
 import subprocess
 from contextlib import suppress
@@ -14,26 +13,18 @@ from gdmfn.devices import available_devices
 @cache
 def idle_gpu_advice() -> str | None:
     """Why a GPU that the computer has is not used, and the remedy."""
-    if available_devices() != ["cpu"]:
+    if available_devices() != ["cpu"] or not (name := _nvidia_gpu()):
         return None
-    if name := _nvidia_gpu():
-        if torch.version.cuda is None:
-            return (
-                f"This computer has a GPU ({name}), but this torch was built without CUDA. To use "
-                "it, install the CUDA build that pytorch.org gives for your system, and restart."
-            )
+    if torch.version.cuda is None:
         return (
-            f"This computer has a GPU ({name}), but this torch, built for CUDA "
-            f"{torch.version.cuda}, cannot reach it. Update the NVIDIA driver, check that "
-            "CUDA_VISIBLE_DEVICES does not hide it, and restart."
+            f"This computer has a GPU ({name}), but this torch was built without CUDA. To use it, "
+            "install the CUDA build that pytorch.org gives for your system, and restart GDMFN."
         )
-    # Under Rosetta the machine reads as Intel's, but the kernel's version still names the chip.
-    if platform.system() == "Darwin" and "ARM64" in platform.version():
-        return (
-            "This Mac has a GPU that this torch cannot use. Update macOS, install GDMFN with a "
-            "Python built for Apple silicon, and restart."
-        )
-    return None
+    return (
+        f"This computer has a GPU ({name}), but this torch, built for CUDA {torch.version.cuda}, "
+        "cannot reach it. Update the NVIDIA driver, check that CUDA_VISIBLE_DEVICES does not hide "
+        "it, and restart GDMFN."
+    )
 
 
 def _nvidia_gpu() -> str:

@@ -22,7 +22,7 @@ def check(command):
         page.goto(address)
         page.wait_for_selector("[data-drawn]")
         for name in PAGES:
-            text = visit(page, f"{address}/{name}?article=1")
+            text = visit(page, f"{address}/{name}?article=story-1")
             assert page.locator("[data-testid=stAlertContentError]").count() == 0, text
         assert (hosts, errors) == ({address.removeprefix("http://")}, [])
     print(f"Trained the demo and served {len(PAGES)} pages.")
