@@ -14,6 +14,8 @@ const KEYS = {
   "=": [0, 0, 0.8],
   "-": [0, 0, 1.25],
 };
+// Shapes draw more slowly than dots, so a large graph gets them only when they can be made out.
+const [MANY_ARTICLES, SMALLEST_SHAPE] = [2500, 6];
 const WHOLE_GRAPH = { x: [-1.04, 1.04], y: [-1.04, 1.04] };
 
 function loadPlotly(url) {
@@ -75,6 +77,8 @@ class Panel {
 
     const scale = Math.min(width / (view.x[1] - view.x[0]), height / (view.y[1] - view.y[0]));
     const size = Math.min(13, Math.max(2.5, (1.25 * scale) / Math.sqrt(graph.size)));
+    this.dotsOnly = graph.size > MANY_ARTICLES && size < SMALLEST_SHAPE;
+    this.figure.classList.toggle("dots-only", this.dotsOnly);
     const axis = (range) => ({ range: [...range], visible: false });
     const layout = {
       width,
@@ -96,7 +100,8 @@ class Panel {
 
   trace(group, size) {
     const along = (axis) => Float32Array.from(group.rows, (row) => this.graph.positions[2 * row + axis]);
-    const symbol = group.symbol ?? "circle";
+    const plain = this.dotsOnly && !group.stressed && !group.silent;
+    const symbol = (!plain && group.symbol) || "circle";
     const own = symbol === "diamond-open" ? size + 12 : size * (SHAPE_SCALES[symbol] ?? 1);
     return {
       type: this.webgl ? "scattergl" : "scatter",
