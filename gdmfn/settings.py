@@ -92,12 +92,11 @@ PRESET_VIEWS: dict[Preset, tuple[str, ...]] = {
     "gdmfn": (*_DMFN_VIEWS, "gnn", "article-multi", "post-multi"),
     "robert": ("robert",),
 }
-_PLAIN_NETWORKS = {"view_dropout": 0.0, "linear_paths": False}
+_ONE_PLAIN_NETWORK = {"members": 1, "view_dropout": 0.0, "linear_paths": False}
 _DMFN_VALUES = {
-    **_PLAIN_NETWORKS,
+    **_ONE_PLAIN_NETWORK,
     "dropout": 0.9,
     "balance_classes": False,
-    "members": 2,
     "averaging": 0.7,
     "epsilon": 0.0003,
     "validation_share": 0.1,
@@ -113,8 +112,7 @@ _PRESET_VALUES: dict[str, dict[str, Any]] = {
     "dmfn": _DMFN_VALUES,
     "gdmfn": _DMFN_VALUES,
     "robert": {
-        **_PLAIN_NETWORKS,
-        "members": 1,
+        **_ONE_PLAIN_NETWORK,
         "dropout": 0.0,
         "learning_rate": 0.01,
         "averaging": 0.85,

@@ -124,7 +124,7 @@ LESSONS = (
         _DIRECTIONS,
         (
             _step(
-                "Each dot is an article, judged from its text alone. The dark ones are wrong. "
+                "Each dot is an article, judged from its text alone. The crosses are wrong. "
                 "Lines join articles that the same people shared.",
                 _DEMO,
                 layers=0,

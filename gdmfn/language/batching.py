@@ -1,7 +1,6 @@
 """Feeding token sequences to a transformer with little padding."""
 
 from collections.abc import Callable, Iterator, Sequence
-
 from itertools import chain
 
 import numpy as np

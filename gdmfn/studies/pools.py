@@ -89,9 +89,7 @@ class _Ray:
         shared, *others = arguments
         if self._sent[0] is not shared:
             self._sent = shared, self._ray.put(pickle.dumps(shared))
-        return _unpacked(
-            self._task.remote(version("gdmfn"), work, self._sent[1], *others).future()
-        )
+        return _unpacked(self._task.remote(version("gdmfn"), work, self._sent[1], *others).future())
 
 
 @contextmanager

@@ -117,7 +117,9 @@ class AnswerNetwork(nn.Module):
         """Calibrated logits, (prompts, 3); or with `features`, (prompts, `feature_width`)."""
         found = np.zeros((len(prompts), self.feature_width if features else MOST_ANSWERS), "f4")
         lengths, done = np.array([len(prompt.tokens) for prompt in prompts], int), 0
-        batches = by_length(lengths, self.device, lambda rows: self([prompts[r] for r in rows])[features])
+        batches = by_length(
+            lengths, self.device, lambda rows: self([prompts[r] for r in rows])[features]
+        )
         for rows, encodings in batches:
             found[rows], done = encodings, done + lengths[rows].sum()
             progress.report("Reading texts", done / lengths.sum())

@@ -12,7 +12,7 @@ from gdmfn.settings import PRESET_VIEWS, GraphChoice, Preset, Settings, Split
 from gdmfn.ui.idle_gpu import idle_gpu_advice
 from gdmfn.ui.job_panel import start
 from gdmfn.ui.widgets import literal
-from gdmfn.views.registry import VIEWS
+from gdmfn.views.registry import all_views
 from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.store import load_layout
 
@@ -68,9 +68,9 @@ def _settings(defaults: Settings) -> dict[str, Any]:
     values["views"] = (
         st.multiselect(
             "Views",
-            VIEWS,
+            views := all_views(),
             placeholder=f"The preset's: {', '.join(PRESET_VIEWS[preset])}",
-            help="\n".join(f"- `{name}`: {view.summary}" for name, view in VIEWS.items()),
+            help="\n".join(f"- `{name}`: {view.summary}" for name, view in views.items()),
         )
         or None
     )
@@ -81,7 +81,10 @@ def _settings(defaults: Settings) -> dict[str, Any]:
                 default = getattr(defaults, name)
                 # A field starts afresh when a link gives it another default.
                 linked = f"-{default}" if name == "split" and default else ""
-                values[name] = _field(name, default, key=f"{preset}-{name}{linked}")
+                value = _field(name, default, key=f"{preset}-{name}{linked}")
+            # What is left alone may still follow from another setting, as layers do from baseline.
+            if value != default or linked:
+                values[name] = value
     return values
 
 

@@ -11,8 +11,8 @@ from gdmfn.exports.comparisons import COMPARISON_FORMATS
 from gdmfn.ui import charts
 from gdmfn.ui.compare import figures
 from gdmfn.ui.compare.selection import arm_menu
-from gdmfn.ui.server import is_read_only
 from gdmfn.ui.take_away import file_button
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import sentence
 from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.provenance import provenance

@@ -1,6 +1,5 @@
 """Writing a saved run."""
 
-import re
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -10,9 +9,7 @@ from gdmfn.workspace.catalog import Entry, Workspace
 from gdmfn.workspace.manifest import FORMAT_VERSION
 from gdmfn.workspace.saved_runs import contents
 from gdmfn.workspace.saved_runs.contents import About, DatasetFacts
-
-# From the root, a drive or `~` to the last separator. Folders' names may have spaces in them.
-_FOLDERS = re.compile(r"(?<![\w.-])(?:[A-Za-z]:|~|\.\.?)?[\\/].*[\\/]")
+from gdmfn.workspace.sharing import without_folders
 
 
 def write_saved_run(workspace: Workspace, run: Entry, out: Path | IO[bytes]) -> None:
@@ -37,7 +34,7 @@ def write_saved_run(workspace: Workspace, run: Entry, out: Path | IO[bytes]) -> 
 
 def _about(run: Entry, dataset: Entry) -> About:
     summary = contents.without_own_models(run.details["summary"])
-    summary["left_out"] = {view: _FOLDERS.sub("", why) for view, why in summary["left_out"].items()}
+    summary["left_out"] = {view: without_folders(why) for view, why in summary["left_out"].items()}
     return About(
         format=FORMAT_VERSION,
         run_id=run.id,
