@@ -12,7 +12,9 @@ PHEME_ARTICLES = 5802
 _WORDS, _WORDS_A_TEXT, _ARTICLES_A_TOPIC = 60_000, 14, 300
 
 
-def heavy_tailed(articles: int, posts_each: float = 17, crowd: int = 0, hub: bool = False) -> Dataset:
+def heavy_tailed(
+    articles: int, posts_each: float = 17, crowd: int = 0, hub: bool = False
+) -> Dataset:
     """With `crowd` users on the first article, and a `hub` account that posts about every one."""
     rng, rows = np.random.default_rng(0), np.arange(articles)
     topic = rng.integers(1 + articles // _ARTICLES_A_TOPIC, size=articles)
@@ -28,18 +30,20 @@ def heavy_tailed(articles: int, posts_each: float = 17, crowd: int = 0, hub: boo
     def texts(of: np.ndarray) -> pl.Series:
         words = (_WORDS ** rng.random((len(of), _WORDS_A_TEXT))).astype(int)
         words[:, 0] = 200 + topic[of]
-        words[:, 1] = 100 + 2 * rng.integers(20, size=len(of)) + (fake[of] ^ (rng.random(len(of)) < 0.3))
+        words[:, 1] = (
+            100 + 2 * rng.integers(20, size=len(of)) + (fake[of] ^ (rng.random(len(of)) < 0.3))
+        )
         return pl.Series(words).arr.eval("w" + pl.element().cast(pl.String)).arr.join(" ")
 
     start = datetime(2001, 4, 1, tzinfo=UTC)
-    published = start + pl.duration(minutes=pl.Series(rng.integers(10**6, size=articles)))
+    published = start + pl.duration(minutes=pl.lit(rng.integers(10**6, size=articles)))
     table = pl.select(
         id=pl.Series(rows).cast(pl.String),
         text=texts(rows),
         label=pl.Series(np.where(fake, "fake", "real")),
         published=published,
     )
-    delays = pl.duration(seconds=pl.Series(rng.lognormal(7, 2, len(about)).astype(int)))
+    delays = pl.duration(seconds=pl.lit(rng.lognormal(7, 2, len(about)).astype(int)))
     posts = pl.select(
         article_id=pl.Series(about).cast(pl.String),
         user_id=pl.Series(users).cast(pl.String),

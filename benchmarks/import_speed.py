@@ -7,9 +7,9 @@ without Python's start. Memory is the peak of the whole process.
 """
 
 import argparse
+import os
 import resource
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -64,14 +64,17 @@ def measure(side: str, path: Path) -> tuple[float, int, int]:
     import gdmfn.data.readers  # isort: skip  # noqa: F401
 
     with TemporaryDirectory() as home:
-        began = time.process_time()
+        began = sum(os.times()[:4])  # with that of any worker
         if side == "polars":
             table = getattr(pl, f"read_{path.suffix[1:]}")(path)
             table.write_parquet(Path(home) / "table.parquet")
         else:
             entry = ImportTask(paths=[path], name="table").run(Workspace(Path(home)), SILENT)
-        seconds = time.process_time() - began
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        seconds = sum(os.times()[:4]) - began
+        peak = max(
+            resource.getrusage(who).ru_maxrss
+            for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+        )
         rows = len(table if side == "polars" else store.load_dataset(entry))
     return seconds, peak * (1 if sys.platform == "darwin" else 1024), rows
 

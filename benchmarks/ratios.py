@@ -67,13 +67,19 @@ def node2vec(archive: str, peers: str, home: Path) -> None:
     dataset, found = load(archive), []
     view = view_named("node2vec", Settings())
     seconds = seconds_of(lambda: found.append(view.fit(dataset.without_labels(), SILENT)[1].values))
-    print(f"node2vec: {seconds:.1f} s for macro-F1 {(target := _downstream(found[0], dataset)):.3f}")
+    print(
+        f"node2vec: {seconds:.1f} s for macro-F1 {(target := _downstream(found[0], dataset)):.3f}"
+    )
     crowds = np.split(dataset.engagements.indices, dataset.engagements.indptr[1:-1])
     for peer in ("pecanpy", "fastnode2vec"):
         for effort in _EFFORTS:
-            vectors, theirs = textbook.embed_users([one.tolist() for one in crowds], peers, peer, effort)
+            vectors, theirs = textbook.embed_users(
+                [one.tolist() for one in crowds], peers, peer, effort
+            )
             score = _downstream(textbook.mean_vectors(crowds, vectors, 128), dataset)
-            print(f"  {peer} {effort}: {theirs:.1f} s for {score:.3f}: {theirs / seconds:.1f} times")
+            print(
+                f"  {peer} {effort}: {theirs:.1f} s for {score:.3f}: {theirs / seconds:.1f} times"
+            )
             if score >= target - _SAME_SCORE_WITHIN:
                 break
 
@@ -91,7 +97,10 @@ def gnn(archive: str, peers: str, home: Path) -> None:
     from torch_geometric.utils import from_scipy_sparse_matrix, to_torch_csr_tensor
 
     dataset = load(archive)
-    features, engagements = view_named("gnn", Settings()).fit(dataset, SILENT)[1], dataset.engagements
+    features, engagements = (
+        view_named("gnn", Settings()).fit(dataset, SILENT)[1],
+        dataset.engagements,
+    )
     branch, batch = UserGcn(features, 100), batch_of(features, slice(None), "cpu")
 
     by_user, crowds = engagements.T.tocsr(), np.split(engagements.indices, engagements.indptr[1:-1])
@@ -99,7 +108,9 @@ def gnn(archive: str, peers: str, home: Path) -> None:
     graphs.setdiag(0)
     graphs.eliminate_zeros()
     with warnings.catch_warnings(action="ignore"):
-        adjacency = to_torch_csr_tensor(*gcn_norm(*from_scipy_sparse_matrix(graphs), engagements.nnz))
+        adjacency = to_torch_csr_tensor(
+            *gcn_norm(*from_scipy_sparse_matrix(graphs), engagements.nnz)
+        )
     inputs = user_inputs(dataset.users, engagements)
     nodes = torch.from_numpy(standardised(learn_scaling(inputs), inputs)[engagements.indices])
     article = torch.arange(len(dataset)).repeat_interleave(torch.tensor([*map(len, crowds)]))

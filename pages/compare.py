@@ -5,7 +5,7 @@ from gdmfn.ui.compare.side_by_side import side_by_side
 from gdmfn.ui.compare.study_form import study_form
 from gdmfn.ui.compare.views import breakdowns_view, differences_view, repeat_view
 from gdmfn.ui.job_panel import follow
-from gdmfn.ui.server import is_read_only
+from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import empty_state, sentence, warn
 from gdmfn.workspace.catalog import Workspace
 

@@ -136,7 +136,7 @@ class GraphView {
       if (last) this.drawLegend(legendOf(legend));
       await panel.draw(own, rows, groups, view, [colours, from, panel.layer, ink].join());
     }
-    Object.assign(this.root.dataset, { drawn: to, story: graph.story.at(-1) ?? "" });
+    Object.assign(this.root.dataset, { drawn: to, course: graph.curves[1]?.lines[0].values.at(-1) ?? "" });
   }
 
   // Which articles get a ring.
