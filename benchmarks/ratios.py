@@ -28,7 +28,7 @@ from gdmfn.views.registry import view_named
 
 DMFN = "--preset=dmfn", "--split=kfold"
 # Walks a user, their length and the window, from the least work up.
-_EFFORTS = ((1, 10, 3), (2, 20, 5), (4, 20, 5), (10, 20, 5))
+_EFFORTS = ((1, 10, 3), (1, 20, 3), (2, 20, 3), (4, 20, 5), (10, 20, 5))
 _SAME_SCORE_WITHIN = 0.005
 _STUDIES = {
     "five sets of views": {

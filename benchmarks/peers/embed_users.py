@@ -9,6 +9,10 @@ import time
 from pathlib import Path
 
 import numpy as np
+from gensim.models import Word2Vec
+
+# The skip-gram options that make GDMFN's own node2vec quick, and every core.
+QUICK = {"sg": 1, "negative": 2, "alpha": 0.2, "workers": os.cpu_count()}
 
 
 def pecanpy(edges: str, effort: list[int]) -> tuple[list[str], np.ndarray]:
@@ -17,8 +21,12 @@ def pecanpy(edges: str, effort: list[int]) -> tuple[list[str], np.ndarray]:
 
     graph = SparseOTF(workers=os.cpu_count())
     graph.read_edg(edges, weighted=True, directed=False)
-    options = dict(zip(("num_walks", "walk_length", "window_size"), effort, strict=False))
-    return graph.nodes, graph.embed(**options)
+    if not effort:
+        return graph.nodes, graph.embed()
+    walks, length, window = effort
+    steps = graph.simulate_walks(walks, length)
+    model = Word2Vec(steps, vector_size=128, window=window, min_count=0, epochs=1, **QUICK)
+    return model.wv.index_to_key, model.wv.vectors
 
 
 def fastnode2vec(edges: str, effort: list[int]) -> tuple[list[str], np.ndarray]:
@@ -29,7 +37,7 @@ def fastnode2vec(edges: str, effort: list[int]) -> tuple[list[str], np.ndarray]:
         [(a, b, float(w)) for a, b, w in rows], directed=False, weighted=True, verbose=False
     )
     walks, length, window = effort
-    model = Node2Vec(graph, dim=128, walk_length=length, window=window, workers=os.cpu_count())
+    model = Node2Vec(graph, dim=128, walk_length=length, window=window, **QUICK)
     model.train(epochs=walks, verbose=False)
     return model.wv.index_to_key, model.wv.vectors
 

@@ -117,7 +117,10 @@ class _Unpacker:
         self.name, self.raw = path.name, closing.enter_context(path.open("rb"))
         opening = self.raw.peek()
         opener = next((o for mark, o in _DECOMPRESSORS.items() if opening.startswith(mark)), None)
-        self.stream: IO[bytes] = closing.enter_context(opener(self.raw)) if opener else self.raw
+        self.stream: IO[bytes] = self.raw
+        if opener:
+            # A tar's many small reads would each go through the decompressor's Python.
+            self.stream = closing.enter_context(io.BufferedReader(opener(self.raw), 2**18))
         self._kept = closing.enter_context(SpooledTemporaryFile(_BYTES_IN_MEMORY))  # noqa: SIM115
         self.position = 0
 

@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# Matplotlib's names for the classes' shapes.
+MARKERS = {"circle": "o", "triangle-up": "^", "square": "s", "diamond": "D", "triangle-down": "v"}
+MARKERS |= {"star": "*", "cross": "P", "pentagon": "p", "x": "X"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Users' text is never read as mathematics, and stays text in an SVG.
 _STYLE: dict[Any, Any] = {"text.parse_math": False, "svg.fonttype": "none", "font.size": 10}

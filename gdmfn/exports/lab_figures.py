@@ -4,17 +4,21 @@ from collections.abc import Mapping, Sequence
 from io import BytesIO
 from itertools import cycle
 from textwrap import fill
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gdmfn.colours import GREY, class_colours
-from gdmfn.exports.figures import drawing, for_xml
+from gdmfn.colours import GREY, UNSURE_SHAPE, class_colours, class_shapes
+from gdmfn.exports.figures import MARKERS, drawing, for_xml
 from gdmfn.graph.layout import Layout
 from gdmfn.lab.course import Course
 from gdmfn.lab.curves import Chart
 from gdmfn.lab.landscape import CAUTION, DEPTHS, Landscape
 
-_ACROSS = 4
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ACROSS, _MOST_IN_LEGEND = 4, 9
 
 
 def course_figure(
@@ -32,12 +36,7 @@ def course_figure(
     with drawing(file := BytesIO(), kind, 3.4 * _ACROSS, 3.1 * rows + 0.5) as figure:
         cells = iter(figure.subplots(rows, _ACROSS).ravel())
         for (name, course), axes in zip(courses.items(), cells, strict=False):
-            at = min(layer, course.layers)
-            colours = np.array(class_colours(course.classes))[course.called[at]]
-            size = min(25, 5000 / len(colours))
-            axes.scatter(
-                *layout.positions.T, size, np.where(course.unsure[at], GREY, colours), lw=0
-            )
+            _graph(axes, course, layout, at := min(layer, course.layers))
             axes.set(title=f"{name}, layer {at}", aspect="equal")
             axes.set_axis_off()
         for chart, axes in zip(charts, cells, strict=False):
@@ -50,6 +49,29 @@ def course_figure(
                 axes.legend(frameon=False, fontsize=8)
         figure.supxlabel(fill(for_xml(caption), 180), fontsize=9)
     return file.getvalue()
+
+
+def _graph(axes: "Axes", course: Course, layout: Layout, layer: int) -> None:
+    called = np.where(course.unsure[layer], len(course.classes), course.called[layer])
+    names = [*course.classes, "unsure"]
+    colours, shapes = (
+        [*class_colours(course.classes), GREY],
+        [*class_shapes(course.classes), UNSURE_SHAPE],
+    )
+    for look in np.unique(called):
+        points, size = layout.positions[called == look], min(25, 5000 / len(called))
+        label = f" {for_xml(names[look])}"
+        axes.scatter(
+            points[:, 0],
+            points[:, 1],
+            size,
+            colours[look],
+            marker=MARKERS[shapes[look]],
+            lw=0,
+            label=label,
+        )
+    if len(names) <= _MOST_IN_LEGEND:
+        axes.legend(frameon=False, fontsize=7, ncols=3, loc="upper center", bbox_to_anchor=(0.5, 0))
 
 
 def map_figure(landscape: Landscape, caption: str, kind: str) -> bytes:

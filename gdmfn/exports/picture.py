@@ -10,7 +10,7 @@ import numpy as np
 from gdmfn.analysis.words import graph_sentence
 from gdmfn.colours import GREY, UNSURE_SHAPE, class_colours, class_shapes, community_colours
 from gdmfn.data.dataset import Dataset
-from gdmfn.exports.figures import drawing, for_xml
+from gdmfn.exports.figures import MARKERS, drawing, for_xml
 from gdmfn.graph.layout import Layout
 from gdmfn.graph.links import Links
 from gdmfn.training.run import Run
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_EDGES, _MOST_IN_LEGEND = 4000, 16
-_MARKERS = {"circle": "o", "triangle-up": "^", "square": "s", "diamond": "D", "triangle-down": "v"}
-_MARKERS |= {"star": "*", "cross": "P", "pentagon": "p", "x": "X"}
 
 
 class Look(NamedTuple):
@@ -73,7 +71,7 @@ def figure_bytes(picture: Picture, kind: str) -> bytes:
             _draw(figure.add_subplot(1, len(panels), place, title=title), picture, layer)
         shown = [look for look in picture.looks() if look.rows.any()][:_MOST_IN_LEGEND]
         figure.legend(
-            [Line2D([], [], color=one.colour, marker=_MARKERS[one.shape], ls="") for one in shown],
+            [Line2D([], [], color=one.colour, marker=MARKERS[one.shape], ls="") for one in shown],
             [f" {for_xml(one.name)}" for one in shown],
             loc="outside upper center",
             ncols=min(len(shown), 3 * len(panels)),
@@ -92,9 +90,7 @@ def _draw(axes: "Axes", picture: Picture, layer: int) -> None:
     axes.plot(*strokes.reshape(-1, 2).T, color=GREY, alpha=0.2, linewidth=0.3, zorder=0)
     size = min(8, max(1.2, 200 / len(points) ** 0.5))
     for _, colour, rows, shape in picture.looks(layer):
-        axes.plot(
-            *points[rows].T, _MARKERS[shape], color=colour, markersize=size, markeredgewidth=0
-        )
+        axes.plot(*points[rows].T, MARKERS[shape], color=colour, markersize=size, markeredgewidth=0)
     axes.plot(
         *points[[*picture.ringed]].T, "o", color="black", fillstyle="none", markersize=size + 7
     )

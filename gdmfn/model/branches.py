@@ -1,11 +1,13 @@
 """The network's branch for each kind of view."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence, pack_sequence
 
 from gdmfn.devices import at_working_precision
 from gdmfn.graph.sparse import SparseMatrix
@@ -26,6 +28,13 @@ class Parts:
     items: Tensor
     owners: SparseMatrix
     counts: Tensor  # of each article's items; on the CPU, where the LSTM wants them
+
+    @cached_property
+    def sequences(self) -> tuple[PackedSequence, Tensor]:
+        """The items packed for an LSTM, and the articles that have any."""
+        filled = self.counts.nonzero()[:, 0]
+        bodies = self.items.split(self.counts[filled].tolist())
+        return pack_sequence(bodies, enforce_sorted=False), filled.to(self.items.device)
 
 
 Batch = Tensor | SparseMatrix | Parts
@@ -110,12 +119,11 @@ class RecurrentOverSentences(nn.Module):
         h, f = self.title(self._gain * article.values[:, :width]), article.values[:, width:]
         b = torch.zeros_like(h)
         if len(article.items):
-            filled = article.counts > 0
-            bodies = (self._gain * article.items).split(article.counts[filled].tolist())
+            bodies, filled = article.sequences
             # Rounding would add up along the sentences.
             with torch.autocast(h.device.type, enabled=False):
-                _, (last, _) = self.body(nn.utils.rnn.pack_sequence(bodies, enforce_sorted=False))
-            b[filled.to(b.device)] = torch.cat([*last], dim=1).to(b.dtype)
+                _, (last, _) = self.body(bodies._replace(data=self._gain * bodies.data))
+            b = b.index_copy(0, filled, torch.cat([*last], dim=1).to(b.dtype))
         return torch.cat([b, h, b * h, b - h, f], dim=1)
 
 

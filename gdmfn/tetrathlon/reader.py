@@ -84,12 +84,14 @@ class Reader:
                 owners += [row] * len(one)
                 weights += [1 / len(one) / len(bag)] * len(one)
         means = sp.csr_array((weights, (owners, range(len(pieces)))), (len(bags), len(pieces)))
-        return np.hstack(
-            [
-                means @ network.read(network.prompts([task] * len(pieces), pieces), features=True)
-                for task, network in self.networks.items()
-            ]
-        )
+        by_task: dict[str, np.ndarray] = {}
+        # A network's tasks are asked together, so that it tokenises each text once.
+        for network in dict.fromkeys(self.networks.values()):
+            tasks = [task for task, own in self.networks.items() if own is network]
+            prompts = network.prompts([t for t in tasks for _ in pieces], pieces * len(tasks))
+            found = np.split(network.read(prompts, features=True), len(tasks))
+            by_task |= {task: means @ one for task, one in zip(tasks, found, strict=True)}
+        return np.hstack([by_task[task] for task in self.networks])
 
 
 def _reading(text: str, asked: dict[str, list[str]], chances: dict[str, np.ndarray]) -> Reading:

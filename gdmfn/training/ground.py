@@ -98,13 +98,16 @@ class Ground:
         """Only a model that can score new articles has a use for these."""
         found = {}
         for stage in earlier_stages(dataset) if settings.keeps_model else ():
-            fresh, features = at_stage(dataset, stage), dict(whole)
-            for name, state in views.states.items():
-                key = name, views.keys[name], stage, dataset is self.seen
-                if view_class(name).needs == "posts" and key not in self._applied:
-                    applied = apply_views({name: state}, fresh, settings, self.cache, SILENT)
-                    self._applied[key] = applied[name]
-                features[name] = self._applied.get(key, whole[name])
+            fresh = at_stage(dataset, stage)
+            keys = {
+                name: (name, views.keys[name], stage, dataset is self.seen)
+                for name in views.states
+                if view_class(name).needs == "posts"
+            }
+            new = {name: views.states[name] for name in keys if keys[name] not in self._applied}
+            for name, applied in apply_views(new, fresh, settings, self.cache, SILENT).items():
+                self._applied[keys[name]] = applied
+            features = whole | {name: self._applied[key] for name, key in keys.items()}
             available = as_available(features, np.full(len(dataset), stage))
             found[stage] = Early(available, fresh.engagements_of(dataset.users["id"]))
         return found

@@ -1,5 +1,8 @@
 """The paper's TF-IDF view."""
 
+from threading import Lock
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
@@ -7,6 +10,9 @@ import scipy.sparse as sp
 from gdmfn.data.dataset import Dataset
 from gdmfn.language.tokens import content_words, count_terms
 from gdmfn.views.terms import TermView
+
+_counts: WeakKeyDictionary[Dataset, tuple[sp.csr_array, pl.Series]] = WeakKeyDictionary()
+_counting = Lock()
 
 
 def thread_texts(dataset: Dataset) -> tuple[pl.Series, np.ndarray]:
@@ -17,8 +23,12 @@ def thread_texts(dataset: Dataset) -> tuple[pl.Series, np.ndarray]:
 
 
 def thread_counts(dataset: Dataset) -> tuple[sp.csr_array, pl.Series]:
-    texts, rows = thread_texts(dataset)
-    return count_terms(texts, content_words, rows, len(dataset))
+    """Two views need them, so they are kept for as long as the dataset is."""
+    with _counting:
+        if dataset not in _counts:
+            texts, rows = thread_texts(dataset)
+            _counts[dataset] = count_terms(texts, content_words, rows, len(dataset))
+        return _counts[dataset]
 
 
 class Tfidf(TermView):

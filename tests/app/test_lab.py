@@ -5,7 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 import gdmfn
-from benchmarks.live_app import CHROMIUM, browser_page, serving
+from benchmarks.live_app import CHROMIUM, GDMFN, browser_page, serving
+from benchmarks.visitors import class_visit
 from tests.app.test_browser import strangers, watch
 
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="no Chromium")]
@@ -15,6 +16,12 @@ CELL = """([x, y]) => {
   const { xaxis, yaxis } = chart._fullLayout;
   return [box.left + xaxis._offset + xaxis.l2p(x), box.top + yaxis._offset + yaxis.l2p(y)];
 }"""
+
+
+def test_visitors_at_the_same_moment_each_get_their_own_settings(home, demo_run):
+    with serving(home, [*GDMFN, "app", "--read-only", "--port"]) as address:
+        # Each visitor raises if it is shown an error, or a coupling that is not its own.
+        assert class_visit(address, "demo", visitors=8, changes=2, pause=0).shape == (8, 3)
 
 
 def test_a_lesson_from_its_link_to_a_shared_state(home, demo_run):

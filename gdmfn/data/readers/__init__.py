@@ -5,6 +5,7 @@ file that belongs to the format; and `read(files, progress)`. What none of them 
 tables, or else as text files.
 """
 
+import gc
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -53,6 +54,10 @@ def read_dataset(
     listing, reading = progress.split([2, 1])
     names = ", ".join(path.name for path in paths)
     with ExitStack() as closing:
+        # Reading makes millions of objects and no cycles, and the collector would visit them all.
+        if gc.isenabled():
+            gc.disable()
+            closing.callback(gc.enable)
         files = list_files(paths, listing, closing)
         if within and not (files := [file for file in files if within in file.path.parent.parts]):
             raise UserError(
