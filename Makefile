@@ -10,7 +10,7 @@ run: $(INSTALLED)
 	$(BIN)/gdmfn app $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses=2 --dist=worksteal $(ARGS)
+	$(BIN)/pytest $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -86,19 +86,23 @@ class GraphChoice(BaseModel):
 
 _OF_THE_TEXT = ("words", "characters", "sentence", "similar", "tone")
 _DMFN_VIEWS = ("tfidf", "word2vec", "node2vec", "timeseries")
+# These are not one row an article, so no baseline can read them.
+NESTED_VIEWS = ("gnn", "robert")
 PRESET_VIEWS: dict[Preset, tuple[str, ...]] = {
     "auto": (*_OF_THE_TEXT, "tfidf", "users", "profiles", "timeseries"),
     "dmfn": _DMFN_VIEWS,
     "gdmfn": (*_DMFN_VIEWS, "gnn", "article-multi", "post-multi"),
     "robert": ("robert",),
 }
-_ONE_PLAIN_NETWORK = {"members": 1, "view_dropout": 0.0, "linear_paths": False}
+_PLAIN_NETWORKS = {"view_dropout": 0.0, "linear_paths": False}
 _DMFN_VALUES = {
-    **_ONE_PLAIN_NETWORK,
+    **_PLAIN_NETWORKS,
     "dropout": 0.9,
     "averaging": 0.7,
     "epsilon": 0.0003,
-    "validation_share": 0.1,
+    "members": 2,
+    "validation_share": 0.05,
+    "epochs": 44,
     "patience": 14,
     "batch_size": 512,
     "vocabulary": 15_000,
@@ -106,12 +110,15 @@ _DMFN_VALUES = {
     "learn_compatibility": False,
     **PAPER_SMOOTHING.as_settings(),
 }
+# Exported folds have one validation part, whatever the preset.
+OUTSIDE_MODEL = {"through_layers": False, "members": 1, "validation_share": 0.2}
 # Where a preset differs from the defaults below, which are those of `auto`.
 _PRESET_VALUES: dict[str, dict[str, Any]] = {
     "dmfn": _DMFN_VALUES,
     "gdmfn": _DMFN_VALUES,
     "robert": {
-        **_ONE_PLAIN_NETWORK,
+        **_PLAIN_NETWORKS,
+        "members": 1,
         "dropout": 0.0,
         "learning_rate": 0.01,
         "averaging": 0.85,
@@ -190,9 +197,9 @@ class Settings(BaseModel):
     def _start_from_preset(cls, values: dict[str, Any]) -> dict[str, Any]:
         start = _PRESET_VALUES.get(str(values.get("preset")), {})
         if values.get("baseline"):
-            start = start | {"through_layers": False, "layers": 0}
+            start = start | {"through_layers": False, "layers": 0, "validation_share": 0.2}
         if values.get("probabilities"):
-            values = values | {"through_layers": False, "members": 1}
+            values = values | OUTSIDE_MODEL
         return start | values
 
     @field_validator("views", mode="before")
@@ -219,7 +226,10 @@ class Settings(BaseModel):
     def wanted_views(self) -> tuple[str, ...]:
         if self.probabilities or self.baseline == "majority":
             return ()
-        return self.views or (*PRESET_VIEWS[self.preset], *["table"] * bool(self.table))
+        usual = PRESET_VIEWS[self.preset]
+        if self.baseline:
+            usual = tuple(view for view in usual if view not in NESTED_VIEWS) or ("tfidf",)
+        return self.views or (*usual, *["table"] * bool(self.table))
 
     @property
     def keeps_model(self) -> bool:

@@ -7,7 +7,7 @@ from gdmfn.ui.paste_view import paste_view
 from gdmfn.ui.visitors import is_read_only
 from gdmfn.ui.widgets import choose, empty_state, sentence
 from gdmfn.workspace.catalog import Workspace
-from gdmfn.workspace.store import load_summary
+from gdmfn.workspace.store import MODEL, load_summary
 
 st.title("Score", anchor=False)
 sentence("Ask a trained model about articles that it has never seen.")
@@ -17,7 +17,9 @@ datasets = {one.id: one for one in workspace.entries("dataset") if not one.detai
 models = [
     run
     for run in workspace.entries("run")
-    if run.details["dataset"] in datasets and not run.details["summary"]["scoring"]
+    if run.details["dataset"] in datasets
+    and not run.details["summary"]["scoring"]
+    and (run.folder / MODEL).exists()
 ]
 with st.columns(2)[0]:
     entry = choose("run", models)

@@ -4,8 +4,6 @@ from pathlib import Path
 
 # Before anything imports the hub's client: no test may download a model or find a cached one.
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HOME": str(Path(__file__).parent / "no-models")}
-# Tests run two at a time, and threads that spin while they wait would starve the other.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 import pytest
 import torch

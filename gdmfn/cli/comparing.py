@@ -74,7 +74,6 @@ def repeat(run: str, as_json: AsJson = False) -> None:
 def folds(
     dataset: str,
     out: Annotated[Path, Option(help="A .csv, .parquet or other table.")],
-    preset: options.Preset = None,
     split: options.Split = None,
     test: options.Test = None,
     folds: options.Folds = None,
@@ -85,6 +84,6 @@ def folds(
     from gdmfn.exports.saving import save
     from gdmfn.exports.tables import TABLE_FORMATS
 
-    given = options.settings_given(others, preset=preset, split=split, folds=folds)
+    given = options.settings_given(others, split=split, folds=folds)
     save(table := api.folds(dataset, test=test, **given), out, TABLE_FORMATS)
     say(f"Wrote {table.height:,} rows to {out}: one for each fold and article.")

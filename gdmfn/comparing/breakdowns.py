@@ -29,7 +29,7 @@ def differing_settings(runs: Mapping[str, Run]) -> pl.DataFrame:
 
 def by_layer(comparison: Comparison) -> pl.DataFrame:
     """Like the other breakdowns, it has the columns `arm`, `part`, `articles` and `score`."""
-    tested = int((comparison.base.beliefs.fold >= 0).sum())
+    tested = int(comparison.tested.sum())
     rows = [
         (name, layer, tested, score)
         for name, run in comparison.comparable.items()
@@ -41,7 +41,7 @@ def by_layer(comparison: Comparison) -> pl.DataFrame:
 def by_class(comparison: Comparison) -> pl.DataFrame:
     """Each class's F1, over all the tested articles."""
     base, rows = comparison.base, []
-    tested = np.minimum(base.beliefs.fold, 0)
+    tested = comparison.tested - 1
     for name, run in comparison.comparable.items():
         actual, called, right = tallies(base.dataset.targets, calls_of(run), tested)[:, 0].swapaxes(
             0, 1
@@ -78,7 +78,7 @@ def by_degree(comparison: Comparison) -> pl.DataFrame:
 
 
 def _accuracy(comparison: Comparison, parts: pl.Series, order: list[str]) -> pl.DataFrame:
-    targets, tested = comparison.base.dataset.targets, comparison.base.beliefs.fold >= 0
+    targets, tested = comparison.base.dataset.targets, comparison.tested
     masks = {part: parts.eq_missing(part).to_numpy() & tested for part in order}
     rows = [
         (name, part, int(mask.sum()), float((calls_of(run)[:, mask] == targets[mask]).mean()))

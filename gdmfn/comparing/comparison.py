@@ -56,6 +56,10 @@ class Comparison:
         return self.runs[self.baseline]
 
     @cached_property
+    def tested(self) -> np.ndarray:
+        return (self.base.beliefs.fold >= 0) & (self.base.dataset.targets >= 0)
+
+    @cached_property
     def apart(self) -> dict[str, str]:
         """Those that cannot be compared with the baseline, and why."""
         others = {name: run for name, run in self.runs.items() if name != self.baseline}
@@ -131,7 +135,7 @@ class Comparison:
 
     def method(self) -> str:
         """A caption for the table and the figure."""
-        summary, tested = self.base.summary, self.base.beliefs.fold >= 0
+        summary, tested = self.base.summary, self.tested
         split = _SPLITS[summary.split].format(len(summary.folds))
         units, by_event = len(np.unique(self._units[tested])), summary.split == "group"
         left_out = counted(units, "event") if by_event else "articles, with copies kept together"

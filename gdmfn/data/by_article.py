@@ -35,12 +35,17 @@ class ByArticle:
         table = table.rename({c: c.lower() for c in table.columns if c.lower() in _NOT_NUMBERS})
         if "id" not in table:
             raise UserError(f"{path.name} needs a column 'id' that holds the articles' ids.")
-        table = table.with_columns(pl.col("id").cast(pl.String).str.strip_chars())
+        # Our own CSV puts an apostrophe before what a spreadsheet would take for a formula.
+        ids = pl.col("id").cast(pl.String).str.strip_chars().str.replace(r"^'([=+\-@])", "$1")
+        table = table.with_columns(ids)
         return cls(path.name, table.filter(pl.col("id").fill_null("") != ""))
 
     @property
     def by_fold(self) -> bool:
-        return "fold" in self.table and self.table["id"].is_duplicated().any()
+        if "fold" not in self.table:
+            return False
+        repeated = self.table["id"].is_duplicated().any()
+        return repeated or ("role" in self.table and self.table["fold"].n_unique() == 1)
 
     @property
     def columns(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from threading import Lock
 
 import igraph
 import numpy as np
@@ -16,6 +17,8 @@ _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 # Lengths are such that an article takes up a circle of radius 1.
 _GAP = 2.0
 _MOST_DISCS_ARRANGED = 150
+# igraph has one generator for the process, and visitors' pages run on threads.
+_RANDOM_NUMBERS = Lock()
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,13 @@ class Layout:
 
 def lay_out(dataset: Dataset, links: Links, progress: Progress) -> Layout:
     """Depends on the links and the groups, never on labels or predictions."""
+    with _RANDOM_NUMBERS:
+        igraph.set_random_number_generator(random.Random(0))
+        return _lay_out(dataset, links, progress)
+
+
+def _lay_out(dataset: Dataset, links: Links, progress: Progress) -> Layout:
     progress.report("Finding communities")
-    igraph.set_random_number_generator(random.Random(0))
     weights = links.strongest(_NEIGHBOURS)
     pairs = sp.triu(weights, format="coo")
     edges = np.column_stack(pairs.coords)[np.argsort(-pairs.data, kind="stable")]

@@ -4,6 +4,7 @@ import tomllib
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -12,11 +13,12 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gdmfn.errors import UserError
-from gdmfn.settings import PAPER_SMOOTHING, Baseline, Settings
+from gdmfn.settings import NESTED_VIEWS, PAPER_SMOOTHING, Baseline, Settings
 
 # What must be equal for two scores to be compared.
 SHARED_BY_ARMS = ("dataset", "test", "split", "folds", "seeds", "same_users")
 MOST_ARMS = 200
+_CHOOSE_VIEWS = {"preset", "views", "table", "baseline", "probabilities"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Arm:
     dataset: str
     test: str | None
     settings: Settings
+
+
+Usable = Callable[[Arm], Sequence[str]]
 
 
 class Table(BaseModel):
@@ -60,6 +65,8 @@ class Study(Table):
             fault = error.errors()[0]
             place = ".".join(map(str, fault["loc"]))
             raise UserError(f"{place} is wrong ({fault['msg'].lower()}).") from None
+        if unknown := study.grid.keys() - Settings.model_fields.keys() - set(SHARED_BY_ARMS):
+            raise UserError(f"The grid names '{min(unknown)}', which is no setting.")
         if prod(map(len, study.grid.values())) > MOST_ARMS:
             raise UserError(f"The grid has over {MOST_ARMS} arms. Try fewer values.")
         if not (arms := study.all_arms()):
@@ -71,7 +78,7 @@ class Study(Table):
             raise UserError("Two arms or two [[on]] tables have one name. Rename one.")
         return study
 
-    def all_arms(self, usable: Callable[[Arm], Sequence[str]] | None = None) -> list[Arm]:
+    def all_arms(self, usable: Usable | None = None) -> list[Arm]:
         """`usable` gives those of a preset's views that work on an arm's data.
 
         Generated arms start from those. A listed arm fails rather than do without a view.
@@ -82,11 +89,14 @@ class Study(Table):
                 name = table.name or (table.model_extra or {}).get("baseline") or f"arm {number}"
                 arms.append(self._arm(str(name), on, table))
             if self._generates:
-                base = self._arm("base", on, Table(), named=False)
-                views = usable(base) if usable else base.settings.wanted_views
-                generated = [self._arm(str(t.name), on, t) for t in self._generated(base, [*views])]
+                tables = self._generated(partial(self._usable_views, on, usable))
+                generated = [self._arm(str(table.name), on, table) for table in tables]
                 arms += {arm.settings: arm for arm in generated}.values()
         return arms
+
+    def _usable_views(self, on: Table, usable: Usable | None, **settings: Any) -> list[str]:
+        arm = self._arm("base", on, Table(**settings), named=False)
+        return [*(usable(arm) if usable else arm.settings.wanted_views)]
 
     def usual_name(self) -> str:
         """Studies that differ get different names, or one would take the place of the other."""
@@ -106,18 +116,16 @@ class Study(Table):
         asked = self.add_each, self.leave_one_out, self.with_and_without_layers, self.grid
         return any((*asked, self.baselines))
 
-    def _generated(self, base: Arm, views: list[str]) -> Iterator[Table]:
-        from gdmfn.views.registry import view_class
-
+    def _generated(self, views_with: Callable[..., list[str]]) -> Iterator[Table]:
+        views = views_with()
         start = [view for view in views if view not in self.add_each]
-        if not start:
+        if views and not start:
             raise UserError("Every view is among those to add. Leave one to start from.")
 
         def table(name: str, chosen: list[str] = start, **settings: Any) -> Table:
             without = [view for view in views if view not in chosen]
-            return Table.model_validate(
-                {"name": name, "views": chosen, "without": without} | settings
-            )
+            values = {"name": name, "views": chosen or None, "without": without}
+            return Table.model_validate(values | settings)
 
         yield table("base")
         for view in self.add_each:
@@ -132,12 +140,12 @@ class Study(Table):
             yield table("the paper's layers, after training", through_layers=False, **paper)
         for values in product(*self.grid.values()) if self.grid else ():
             cell = dict(zip(self.grid, values, strict=True))
-            yield table(", ".join(f"{key}={value}" for key, value in cell.items()), **cell)
-        flat = [view for view in start if not hasattr(view_class(view), "items")]
+            name = ", ".join(f"{key}={value}" for key, value in cell.items())
+            yield table(name, views_with(**cell) if _CHOOSE_VIEWS & cell.keys() else start, **cell)
+        flat = [view for view in start if view not in NESTED_VIEWS] or ["tfidf"]
         for baseline in self.baselines:
-            yield table(
-                baseline, flat or ["tfidf"], baseline=baseline, layers=0, through_layers=False
-            )
+            plain = {"layers": 0, "through_layers": False, "probabilities": None}
+            yield table(baseline, flat, baseline=baseline, **plain)
 
     def _arm(self, name: str, on: Table, arm: Table, named: bool = True) -> Arm:
         try:

@@ -67,6 +67,8 @@ class _Runner:
                 if run := self._finished(one.arm):
                     self._record(one, run)
                 else:
+                    # A graph that cannot be had must not fail the arms that share its network.
+                    self._ground(one.arm)[1].smoother(one.arm.settings)
                     groups.setdefault((one.arm.on, one.arm.settings.training_key), []).append(one)
         if groups:
             device = arms[0].settings.device

@@ -12,10 +12,6 @@ from gdmfn.model.mean_field import MeanField
 from gdmfn.settings import Smoothing
 from gdmfn.training.smoothing import Smoother
 
-# A hub that its neighbours outvote is surely wrong whatever it says itself. Unclipped, those few
-# articles take over the gradient.
-_LARGEST_ERROR = 0.1
-
 
 class BatchLayers:
     """A batch meets the whole graph at the cost of its own edges.
@@ -39,9 +35,6 @@ class BatchLayers:
         return last
 
     def __call__(self, logits: Tensor, rows: Tensor, within: SparseMatrix) -> Tensor:
-        if logits.requires_grad:
-            limit = _LARGEST_ERROR / len(logits)
-            logits.register_hook(lambda gradient: gradient.clamp(-limit, limit))
         history = zip(
             *(one.index_select(1, rows) for one in (self._beliefs, self._votes)), strict=True
         )

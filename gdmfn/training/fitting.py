@@ -23,6 +23,7 @@ from gdmfn.views.base import Features
 # A small dataset still needs enough steps between two looks at the validation loss.
 _FEWEST_BATCHES = 8
 _LEAST_IMPROVEMENT = 5e-4
+_LARGEST_ERROR = 0.1
 # A temperature follows training, so a network is judged at its best one: being too sure is
 # no reason to stop while it is still learning to rank.
 _TEMPERATURES = (0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 5, 8)
@@ -115,7 +116,10 @@ def fit_network(
             inputs, rows, targets = batches[index]
             with mixed_precision(device):
                 logits = network(inputs, noise)
-            batch_loss = loss(layers(logits, rows, edges[index]) if layers else logits, targets)
+            if layers:
+                logits.register_hook(_clipped)
+                logits = layers(logits, rows, edges[index])
+            batch_loss = loss(logits, targets)
             optimiser.zero_grad()
             batch_loss.backward()
             optimiser.step()
@@ -136,6 +140,12 @@ def fit_network(
             break
     network.load_state_dict(best_weights)
     return network
+
+
+def _clipped(gradient: Tensor) -> Tensor:
+    """A hub that its neighbours outvote is surely wrong, and would take over the gradient."""
+    limit = _LARGEST_ERROR / len(gradient)
+    return gradient.clamp(-limit, limit)
 
 
 def _brier(logits: Tensor, targets: Tensor, weights: Tensor | None) -> float:

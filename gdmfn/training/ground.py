@@ -30,6 +30,7 @@ class Ground:
     folds: Folds
     cache: Path | None = None
     _applied: dict[object, Features] = field(default_factory=dict, init=False)
+    _smoothers: dict[object, Smoother] = field(default_factory=dict, init=False)
 
     @property
     def seen(self) -> Dataset:
@@ -65,6 +66,12 @@ class Ground:
             for fold, name in enumerate(folds.names)
         ]
 
+    def smoother(self, settings: Settings) -> Smoother:
+        """On the graph of what training sees."""
+        if (choice := (settings.graph, settings.min_shared_users)) not in self._smoothers:
+            self._smoothers[choice] = Smoother(choose_links(self.seen, settings))
+        return self._smoothers[choice]
+
     def material(
         self,
         variants: Sequence[Settings],
@@ -72,12 +79,7 @@ class Ground:
         given: np.ndarray | None,
         progress: Progress,
     ) -> Material:
-        settings = variants[0]
-        by_choice: dict[object, Smoother] = {}
-        for one in variants:
-            if (choice := (one.graph, one.min_shared_users)) not in by_choice:
-                by_choice[choice] = Smoother(choose_links(self.seen, one))
-        smoothers = [by_choice[one.graph, one.min_shared_users] for one in variants]
+        settings, smoothers = variants[0], [*map(self.smoother, variants)]
         early = self._early(self.seen, views.features, views, settings)
         learning = testing = Scene(views.features, early, smoothers)
         if self.seen is not self.dataset:

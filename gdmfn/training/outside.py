@@ -8,7 +8,7 @@ import polars as pl
 
 from gdmfn.data.by_article import ByArticle
 from gdmfn.errors import UserError
-from gdmfn.settings import Settings
+from gdmfn.settings import OUTSIDE_MODEL, Settings
 from gdmfn.training.ground import Ground
 from gdmfn.training.metrics import LEAST_PROBABILITY
 
@@ -18,7 +18,7 @@ _ROUNDING = 0.02
 def folds_table(ground: Ground, settings: Settings) -> pl.DataFrame:
     """A row for each fold and article, with its `role` there. Only training rows show a label."""
     articles, parts = ground.dataset.articles, []
-    for fold, known in enumerate(ground.fold_labels(settings.model_copy(update={"members": 1}))):
+    for fold, known in enumerate(ground.fold_labels(settings.model_copy(update=OUTSIDE_MODEL))):
         roles = np.where(ground.folds.of_article == fold, "test", "unused").astype(object)
         for role, rows in zip(("train", "validation"), known.cuts[0], strict=True):
             roles[ground.places[rows]] = role
@@ -34,7 +34,7 @@ def outside_tables(ground: Ground, settings: Settings, views: Collection[str]) -
     path = settings.probabilities or (settings.table if "table" in views else None)
     tables = [ByArticle.read(Path(path))] if path else []
     for table in tables:
-        _check_folds(ground, table)
+        _check_folds(ground, settings, table)
     return tables
 
 
@@ -56,20 +56,15 @@ def outside_logits(ground: Ground, source: ByArticle) -> np.ndarray:
     return logits if source.by_fold else logits.repeat(len(ground.folds.names), 0)
 
 
-def _check_folds(ground: Ground, source: ByArticle) -> None:
+def _check_folds(ground: Ground, settings: Settings, source: ByArticle) -> None:
     """Numbers that were made on other folds would carry test labels in unmarked."""
     if not source.by_fold:
         return
-    by_fold, folds = source.rows(ground.dataset.articles["id"]), ground.folds
-    same = len(by_fold) == len(folds.names) and all(
-        "role" not in rows
-        or np.array_equal(
-            rows["role"].str.strip_chars().eq_missing("test"), folds.of_article == fold
-        )
-        for fold, rows in enumerate(by_fold)
-    )
-    if not same:
+    if "role" not in source.table:
+        raise UserError(f"{source.name} needs the 'role' column that 'gdmfn folds' wrote. Keep it.")
+    given = pl.concat(source.rows(ground.dataset.articles["id"]))["role"].cast(pl.String)
+    if not given.str.strip_chars().equals(folds_table(ground, settings)["role"]):
         raise UserError(
-            f"{source.name} was made on other folds than this run's {len(folds.names)} of the "
-            f"{folds.kind} split. Give 'gdmfn folds' and the training the same split and folds."
+            f"{source.name} was made on other folds than this run's {len(ground.folds.names)} of "
+            f"the {ground.folds.kind} split. Give 'gdmfn folds' the same split and folds."
         )

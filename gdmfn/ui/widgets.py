@@ -63,7 +63,9 @@ def choose(kind: Kind, among: list[Entry]) -> Entry | None:
     if not entries:
         return None
     wanted = st.query_params.get(kind)
-    own_first = sorted(entries.values(), key=lambda entry: entry.details.get("invented", False))
+    own_first = sorted(
+        entries.values(), key=lambda entry: entry.details.get("invented", entry.is_baseline)
+    )
     preferred = wanted, st.session_state.get(f"last-{kind}"), own_first[0].id
     key = f"menu-{kind}"
     st.session_state[key] = next(one for one in preferred if one in entries)

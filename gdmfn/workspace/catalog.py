@@ -55,6 +55,10 @@ class Entry:
         return bool(self.details.get("from_a_file"))
 
     @property
+    def is_baseline(self) -> bool:
+        return self.kind == "run" and bool(self.details["summary"]["settings"].get("baseline"))
+
+    @property
     def damage(self) -> str:
         if Workspace.shared_with_visitors:
             return UNAVAILABLE

@@ -12,6 +12,7 @@ def pick(page, menu, option):
     page.keyboard.type(option)
     page.get_by_role("option", name=option, exact=True).click()
     page.keyboard.press("Escape")
+    page.wait_for_selector("[data-test-script-state=notRunning]")
 
 
 def test_a_small_study_from_its_form_to_its_table(home, demo_run):
@@ -20,7 +21,6 @@ def test_a_small_study_from_its_form_to_its_table(home, demo_run):
         page.set_viewport_size({"width": 1360, "height": 1800})
         page.goto(f"{address}/compare")
         pick(page, "Question", "Do the mean-field layers help?")
-        pick(page, "Split", "kfold")
         pick(page, "Views to start from", "words")
         page.get_by_role("button", name="Start the study").click()
         expect(page.get_by_text("Clearly worse than “base”")).to_be_visible()
@@ -29,7 +29,7 @@ def test_a_small_study_from_its_form_to_its_table(home, demo_run):
         with page.expect_download() as download:
             page.get_by_role("button", name="LaTeX").click()
         table = download.value.path().read_text(encoding="utf-8")
-        assert "no layers & 0." in table and "majority & 0.333" in table and "jackknife" in table
+        assert "no layers & 0." in table and "majority & 0.2" in table and "jackknife" in table
 
         page.get_by_role("radio", name="Breakdowns").click()
         expect(page.locator(".js-plotly-plot")).to_have_count(4)

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -62,10 +64,23 @@ def test_numbers_that_do_not_come_by_fold_are_marked(folds, tmp_path, setting):
     assert run.macro_f1 > 0.7
 
 
+def test_the_time_splits_one_fold_comes_back_into_a_study(tables, tmp_path, command, monkeypatch):
+    monkeypatch.setattr("gdmfn.studies.pools.side_by_side", lambda device: 1)
+    articles = pl.read_csv(tables[0]).with_columns(id="-" + pl.col("id"))
+    articles.write_csv(tables[0])
+    gdmfn.load(tables[0], name="dashes")
+    command("folds", "dashes", "--split=time", "--out", path := tmp_path / "mine.csv")
+    pl.read_csv(path).with_columns(p_hoax=0.4, p_reliable=0.6).write_csv(path)
+    options = "--split=time", f"--set=probabilities={path}", "--grid=layers=1,2", "--json"
+    code, out, errors = command("ablate", "dashes", *options)
+    assert code == 0, errors
+    assert [arm["may_have_seen_test_labels"] for arm in json.loads(out)] == [False] * 3
+
+
 def test_each_fold_reads_only_its_own_vectors(folds, news, tmp_path):
     telling = np.tile(news.targets, 4) * (folds["fold"] == 2).to_numpy()
     noise = np.random.default_rng(0).random(folds.height)
-    vectors = folds.select("id", "fold", vector=np.column_stack([telling, noise]))
+    vectors = folds.select("id", "fold", "role", vector=np.column_stack([telling, noise]))
     vectors.write_parquet(path := tmp_path / "mine.parquet")
     run = gdmfn.train("news", views="table", table=str(path), layers=0, **QUICK)
     right = run.table().group_by("fold").agg((pl.col("label") == pl.col("prediction")).mean())
@@ -79,6 +94,7 @@ def test_each_fold_reads_only_its_own_vectors(folds, news, tmp_path):
         (lambda t: t[1:], "lacks 1 of the 360 articles in fold 0, such as 'story-1'"),
         (lambda t: pl.concat([t, t[:1]]), "'story-1' twice"),
         (lambda t: t.drop("p_reliable"), "lacks p_reliable"),
+        (lambda t: t.drop("role"), "needs the 'role' column"),
         (lambda t: t.drop("id"), "needs a column 'id'"),
         (lambda t: t.with_columns(p_HOAX=3.0), "add up to 1"),
         (lambda t: t.with_columns(p_HOAX=None), "not a number"),

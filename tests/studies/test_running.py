@@ -116,6 +116,16 @@ def test_arms_that_differ_only_after_training_share_it_and_score_as_if_alone(
     assert np.array_equal(shared.beliefs.probabilities, alone.beliefs.probabilities)
 
 
+def test_a_grid_over_presets_gives_each_its_own_views():
+    study = Study.of({"dataset": "news", "preset": "dmfn", "grid": {"preset": ["gdmfn", "robert"]}})
+    assert [len(arm.settings.views) for arm in study.all_arms()] == [4, 7, 1]
+
+
+def test_a_graph_that_cannot_be_had_fails_only_its_own_arm(study, command):
+    out = command("ablate", "news", "--views=words", "--grid=graph=users,source", "--json")[1]
+    assert [bool(arm["error"]) for arm in json.loads(out)] == [False, False, True]
+
+
 def test_a_network_trained_through_its_layers_is_not_shared():
     arms = Study.of({"dataset": "news", "preset": "dmfn", "with_and_without_layers": True})
     through, without, afterwards = (arm.settings.training_key for arm in arms.all_arms())

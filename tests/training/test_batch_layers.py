@@ -14,7 +14,7 @@ def test_a_batch_hears_the_whole_graph_and_a_full_one_has_the_true_gradient(demo
     logits = torch.randn(len(demo), 2, generator=torch.Generator().manual_seed(0))
     layers = BatchLayers(smoother, smoothing, "cpu")
     layers.survey(logits)
-    exact = smoother.states(logits.requires_grad_(), smoothing)[-1]
+    exact = smoother.states(logits.requires_grad_(), smoothing, None)[-1]
 
     for rows in (np.arange(0, len(demo), 7), np.arange(len(demo))):
         batched = layers(logits[rows], torch.from_numpy(rows), layers.edges_within(rows))

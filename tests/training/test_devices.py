@@ -35,7 +35,14 @@ class Crossings(TorchDispatchMode):
         self.counts = Counter()
 
     def __torch_dispatch__(self, operation, types, arguments=(), options=None):
-        self.counts[operation.overloadpacket.__name__] += 1
+        name = operation.overloadpacket.__name__
+        # An LSTM reads its lengths, which stay on the host.
+        if (
+            name != "_local_scalar_dense"
+            or arguments[0].is_cuda
+            or arguments[0].is_floating_point()
+        ):
+            self.counts[name] += 1
         return operation(*arguments, **options or {})
 
 

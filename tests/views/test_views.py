@@ -26,7 +26,9 @@ def dense(features):
     return features.values.toarray() if sp.issparse(features.values) else features.values
 
 
-@pytest.mark.parametrize("name", [name for name in VIEWS if not name.endswith(("single", "multi"))])
+@pytest.mark.parametrize(
+    "name", [name for name in VIEWS if not name.endswith(("single", "multi", "table"))]
+)
 def test_a_few_articles_alone_get_the_features_that_they_had_in_training(demo, tiny_model, name):
     view = view_named(name, Settings(encoder=tiny_model, robert_encoder=tiny_model, device="cpu"))
     state, features = view.fit(demo, SILENT)

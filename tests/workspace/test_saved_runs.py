@@ -108,7 +108,7 @@ def test_a_file_cannot_choose_a_model_a_cache_or_what_goes_with_it(stored, stude
     run = store.load_run(entry, store.load_dataset(theirs))
     assert theirs.details["fingerprint"] != dataset.fingerprint
     assert (student.dependants(victim), run.summary.settings.tetrathlon) == ([], None)
-    with pytest.raises(UserError, match="without its model"):
+    with pytest.raises(UserError, match="no model"):
         run.predict(dataset)
 
 

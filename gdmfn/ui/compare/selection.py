@@ -1,6 +1,7 @@
 """Which runs the page compares. The choice is kept in the link, by the runs' ids."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import streamlit as st
 
@@ -68,6 +69,6 @@ def _switch() -> None:
 
 @st.cache_resource(max_entries=4, show_spinner="Comparing", hash_funcs={Entry: lambda one: one.id})
 def comparison_of(arms: Mapping[str, Entry], baseline: str) -> Comparison:
-    datasets = {one.id: one for one in Workspace().entries("dataset")}
-    runs = {name: run_of(run, datasets[run.details["dataset"]]) for name, run in arms.items()}
+    find = partial(Workspace().find, "dataset")
+    runs = {name: run_of(run, find(run.details["dataset"])) for name, run in arms.items()}
     return Comparison(runs, baseline)

@@ -47,7 +47,7 @@ def differences_view(comparison: Comparison) -> None:
             "accuracy": number("Accuracy", format="%.3f"),
             "seeds": "Seeds",
             "seconds": number("Seconds", format="%.1f", help="Of one core, without the features."),
-            "gigabytes": number("GB", format="%.2f", help="The largest process that trained it."),
+            "gigabytes": number("GB", format="%.2f", help="A worker's memory as training ended."),
         },
     )
     with st.container(horizontal=True):

@@ -41,9 +41,14 @@ class Bench:
         return _rivals(self, smoothing.layers, smoothing.clamp, smoothing.damp_prolific)
 
 
+def tested_runs(workspace: Workspace) -> list[Entry]:
+    """One that scored new articles would only repeat the numbers of the run that it came from."""
+    return [run for run in workspace.entries("run") if not run.details["summary"]["scoring"]]
+
+
 def named_runs(workspace: Workspace) -> dict[str, Entry]:
     """The runs that lessons use, under names that hold in every workspace."""
-    runs = [run for run in workspace.entries("run") if not run.details["summary"]["scoring"]]
+    runs = [run for run in tested_runs(workspace) if not run.is_baseline]
     alike = (r for r in runs if set(r.details["summary"]["classes"]) == _TWITTER15_CLASSES)
     found = {DEMO: demo_run(workspace), TWITTER15: next(alike, None)}
     return {name: entry for name, entry in found.items() if entry}

@@ -11,6 +11,7 @@ from gdmfn.lab.lessons import TWITTER15
 from gdmfn.lab.specimen import Specimen
 from gdmfn.lab.state import DEMO, GENERATED, LabState
 from gdmfn.settings import MOST_LAYERS, STRONGEST_COUPLING, Normalisation, Rule
+from gdmfn.ui.lab.bench import tested_runs
 from gdmfn.ui.lab.link import bound, change, current
 from gdmfn.ui.widgets import literal
 from gdmfn.workspace.catalog import Workspace
@@ -23,9 +24,9 @@ _NORMALISATIONS = {"none": "Raw counts", "row": "By row", "symmetric": "Symmetri
 def graph_menu(state: LabState, demo: str | None) -> None:
     """`demo` is the id of the demo's run."""
     names = {GENERATED: "A generated graph", DEMO: "The demo"}
-    names |= {run.id: run.name for run in Workspace().entries("run") if run.id != demo}
+    names |= {run.id: run.name for run in tested_runs(Workspace()) if run.id != demo}
     wanted = DEMO if state.run == demo else state.run
-    names.setdefault(wanted, "Twitter15" if wanted == TWITTER15 else "A run that is not here")
+    names.setdefault(wanted, "Twitter15" if wanted == TWITTER15 else "The run of this link")
 
     def switch(run: str) -> None:
         change(run=run, compatibility=None, own=False)
@@ -109,8 +110,7 @@ def _rescaling(name: str, specimen: Specimen) -> Callable[[Any], None]:
 
 def _matrix_editor(state: LabState, classes: list[str]) -> None:
     usual = 1 - np.eye(len(classes))
-    fits = len(state.compatibility or ()) == len(classes)
-    matrix = np.array(state.compatibility) if fits else usual
+    matrix = np.array(state.compatibility or usual)
 
     def setter(row: int, column: int) -> Callable[[float], None]:
         def write(cost: float) -> None:

@@ -23,6 +23,8 @@ def workbench(state: LabState) -> None:
         return
     specimen = bench.specimen if bench else small_specimen(state.links, state.beliefs)
     state = state.but(own=state.own and bool(specimen.own))
+    if len(state.compatibility or ()) != len(specimen.classes):
+        state = state.but(compatibility=None)
 
     coupling, layers, rule, edges, more = st.columns([7, 6, 5, 5, 4], vertical_alignment="bottom")
     with coupling:
