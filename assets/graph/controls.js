@@ -94,6 +94,7 @@ class GraphView {
       const [drawn, all] = [this.rows.length, size].map((count) => count.toLocaleString("en"));
       notes.push(`This browser has no WebGL, so ${drawn} of the ${all} articles are drawn. Search finds the rest.`);
     }
+    if (this.rows.length > CELLS ** 2) notes.push("Where dots would overlap, only one is drawn: zoom in for the rest.");
     return notes.join(" ");
   }
 
@@ -124,12 +125,12 @@ class GraphView {
     this.curves.point(to);
     // These are the same at every layer, so they stand beside the predictions.
     const fixedCaption = graph.answers[mode] ? `How it reads: ${mode}` : FIXED_CAPTIONS[mode];
-    const legend = [];
+    const [legend, visible] = [[], uncovered(graph, rows, view)];
     for (const [side, panel] of this.panels.entries()) {
       const [own, last] = [graphs[side] ?? graph, side === this.panels.length - 1];
       const colours = fixedCaption && !last ? "prediction" : mode;
       panel.layer = !stepping || last || fixedCaption ? to : from;
-      const groups = groupsOf(own, rows, colours, from, panel.layer, ink, this.ring(from, panel.layer));
+      const groups = groupsOf(own, visible, colours, from, panel.layer, ink, this.ring(from, panel.layer));
       const caption = (last && fixedCaption) || captionOf(own, panel.layer);
       panel.figure.querySelector("figcaption").textContent = panel.frame.ariaLabel = caption;
       legend.push(...groups);

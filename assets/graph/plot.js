@@ -16,6 +16,7 @@ const KEYS = {
 };
 // Shapes draw more slowly than dots, so a large graph gets them only when they can be made out.
 const [MANY_ARTICLES, SMALLEST_SHAPE] = [2500, 6];
+const CELLS = 160;
 const WHOLE_GRAPH = { x: [-1.04, 1.04], y: [-1.04, 1.04] };
 
 function loadPlotly(url) {
@@ -48,6 +49,21 @@ function drawnRows(graph, webgl) {
   return [...kept, ...rest];
 }
 
+// Past some thousands, dots only hide each other. So each cell of the view draws one, and a
+// filtered article goes before a faded one.
+function uncovered(graph, rows, { x, y }) {
+  if (rows.length <= CELLS ** 2) return rows;
+  const cells = new Int32Array(CELLS ** 2).fill(-1);
+  const place = (value, [low, high]) => Math.floor(((value - low) / (high - low)) * CELLS);
+  for (const row of rows) {
+    const [across, up] = [place(graph.positions[2 * row], x), place(graph.positions[2 * row + 1], y)];
+    if (Math.min(across, up) < 0 || Math.max(across, up) >= CELLS) continue;
+    const cell = up * CELLS + across;
+    if (cells[cell] < 0 || graph.kept[row] > graph.kept[cells[cell]]) cells[cell] = row;
+  }
+  return cells.filter((row) => row >= 0);
+}
+
 class Panel {
   constructor(Plotly, figure, webgl, listener) {
     Object.assign(this, { Plotly, figure, webgl, listener });
@@ -76,7 +92,7 @@ class Panel {
     Object.assign(this, { graph, rows, groups, framing, content });
 
     const scale = Math.min(width / (view.x[1] - view.x[0]), height / (view.y[1] - view.y[0]));
-    const size = Math.min(13, Math.max(2.5, (1.25 * scale) / Math.sqrt(graph.size)));
+    const size = Math.min(13, Math.max(2.8, (1.25 * scale) / Math.sqrt(graph.size)));
     this.dotsOnly = graph.size > MANY_ARTICLES && size < SMALLEST_SHAPE;
     this.figure.classList.toggle("dots-only", this.dotsOnly);
     const axis = (range) => ({ range: [...range], visible: false });

@@ -174,10 +174,13 @@ class Dataset:
     def without_labels(self) -> "Dataset":
         return replace(self, articles=self.articles.with_columns(label=pl.lit(None, pl.String)))
 
+    @cached_property
+    def _searched(self) -> pl.Series:
+        return (self.texts + " " + self.articles["id"]).str.to_lowercase()
+
     def search(self, query: str) -> np.ndarray:
         """Which articles hold every word of `query` in their title, text or id."""
-        searched = (self.texts + " " + self.articles["id"]).str.to_lowercase()
         found = np.ones(len(self), bool)
         for word in query.lower().split():
-            found &= searched.str.contains(word, literal=True).to_numpy()
+            found &= self._searched.str.contains(word, literal=True).to_numpy()
         return found

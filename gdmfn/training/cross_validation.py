@@ -92,7 +92,7 @@ class Training:
             fitted = []
             for future, part in zip(self._futures, self._parts, strict=True):
                 fitted.append(future.result())
-                part.report("Training", 1)
+                part.report(f"Trained {len(fitted)} of {len(self.units)} folds", 1)
         finally:
             for future in self._futures:
                 future.cancel()

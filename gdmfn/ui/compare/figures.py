@@ -45,7 +45,7 @@ def forest(comparison: Comparison) -> go.Figure:
     figure.add_vline(0, line={"color": GREY, "width": 1.5})
     across = {
         "title": f"Macro-F1, less that of {_label(comparison.baseline)}",
-        "tickformat": "+.2~f",
+        "tickformat": "+.4~f",
     }
     return figure.update_layout(xaxis=across, yaxis=_rows([*differences]), showlegend=True)
 
