@@ -37,7 +37,7 @@ class ByArticle:
             raise UserError(f"{path.name} needs a column 'id' that holds the articles' ids.")
         # Our own CSV puts an apostrophe before what a spreadsheet would take for a formula.
         ids = pl.col("id").cast(pl.String).str.strip_chars().str.replace(r"^'([=+\-@])", "$1")
-        table = table.with_columns(ids)
+        table = table.with_columns(ids.str.normalize("NFC"))
         return cls(path.name, table.filter(pl.col("id").fill_null("") != ""))
 
     @property
@@ -73,7 +73,7 @@ class ByArticle:
     def _of(self, ids: pl.Series, table: pl.DataFrame, where: str) -> pl.DataFrame:
         if len(twice := table["id"].filter(table["id"].is_duplicated())):
             raise UserError(f"{self.name} has the id '{twice[0]}' twice{where}. Give it one row.")
-        places = positions(ids, table["id"])
+        places = positions(ids.str.normalize("NFC"), table["id"])
         if len(missing := ids.filter(places < 0)):
             raise UserError(
                 f"{self.name} lacks {len(missing):,} of the {len(ids):,} articles{where}, such as "
