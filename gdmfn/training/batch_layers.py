@@ -23,6 +23,7 @@ class BatchLayers:
     def __init__(self, smoother: Smoother, smoothing: Smoothing, device: str) -> None:
         self._graph, self._device = smoother.graph(smoothing), device
         self._layers = MeanField(smoothing.coupling, smoothing.layers, smoothing.rule)
+        self.pull = smoothing.coupling * self._graph.mean_strength
 
     def edges_within(self, rows: np.ndarray) -> SparseMatrix:
         return SparseMatrix(self._graph.block(rows, rows), self._device)

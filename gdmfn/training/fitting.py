@@ -21,7 +21,8 @@ from gdmfn.training.smoothing import Smoother
 from gdmfn.views.base import Features
 
 # A small dataset still needs enough steps between two looks at the validation loss.
-_FEWEST_BATCHES = 8
+# Where neighbours pull hard it needs more, to learn logits that can stand up to them.
+_FEWEST_BATCHES, _BATCHES_A_PULL = (8, 48), 2
 _LEAST_IMPROVEMENT = 5e-4
 _LARGEST_ERROR = 0.1
 # A temperature follows training, so a network is judged at its best one: being too sure is
@@ -101,7 +102,8 @@ def fit_network(
 
     # Batches are cut once and stay on the device; only their order changes.
     size = len(training.rows)
-    count = min(size, max(_FEWEST_BATCHES, math.ceil(size / batch_size)))
+    fewest = int(np.clip(_BATCHES_A_PULL * layers.pull if layers else 0, *_FEWEST_BATCHES))
+    count = min(size, max(fewest, math.ceil(size / batch_size)))
     cuts = np.array_split(shuffler.permutation(size), count)
     batches = [on_device(training, cut) for cut in cuts]
     edges = [layers.edges_within(training.rows[cut]) for cut in cuts] if layers else []
