@@ -1,7 +1,7 @@
 import streamlit as st
 
 from gdmfn.files import ASSETS
-from gdmfn.lab.state import DEMO
+from gdmfn.lab.names import DEMO
 from gdmfn.ui.lab import controls
 from gdmfn.ui.lab.bench import named_runs
 from gdmfn.ui.lab.lesson_view import expanded, lesson_menu, lesson_panel

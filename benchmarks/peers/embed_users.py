@@ -12,7 +12,7 @@ import numpy as np
 from gensim.models import Word2Vec
 
 # The skip-gram options that make GDMFN's own node2vec quick, and every core.
-QUICK = {"sg": 1, "negative": 2, "alpha": 0.2, "workers": os.cpu_count()}
+QUICK = {"negative": 2, "alpha": 0.2, "workers": os.cpu_count()}
 
 
 def pecanpy(edges: str, effort: list[int]) -> tuple[list[str], np.ndarray]:
@@ -25,7 +25,7 @@ def pecanpy(edges: str, effort: list[int]) -> tuple[list[str], np.ndarray]:
         return graph.nodes, graph.embed()
     walks, length, window = effort
     steps = graph.simulate_walks(walks, length)
-    model = Word2Vec(steps, vector_size=128, window=window, min_count=0, epochs=1, **QUICK)
+    model = Word2Vec(steps, vector_size=128, window=window, min_count=0, epochs=1, sg=1, **QUICK)
     return model.wv.index_to_key, model.wv.vectors
 
 

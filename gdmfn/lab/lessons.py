@@ -10,10 +10,10 @@ from gdmfn.analysis.words import NOTICEABLE
 from gdmfn.lab.course import Course, follow
 from gdmfn.lab.diagnosis import diagnose
 from gdmfn.lab.generated import hub_circle
+from gdmfn.lab.names import DEMO, TWITTER15
 from gdmfn.lab.specimen import Specimen
-from gdmfn.lab.state import DEMO, LabState
+from gdmfn.lab.state import LabState
 
-TWITTER15 = "twitter15"
 Opener = Callable[[LabState], Specimen]
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationError, field_validator
 
 from gdmfn.lab.generated import Recipe
+from gdmfn.lab.names import GENERATED
 from gdmfn.settings import (
     MOST_LAYERS,
     STRONGEST_COUPLING,
@@ -15,13 +16,12 @@ from gdmfn.settings import (
     read_matrix,
 )
 
-DEMO, GENERATED = "demo", "generated"
 Percent = Annotated[int, Field(ge=0, le=100)]
 LabView = Literal["layers", "map", "hand", "methods"]
 
 
 class LabState(Recipe):
-    """`run` is an id, `DEMO` or `GENERATED`. `layer` is the one on show, by default the last.
+    """`run` is an id, or one of `NAMES`. `layer` is the one on show, by default the last.
 
     With `own`, each fold smooths as it did in training. `links`, `beliefs` and `node` are the
     small graph's.

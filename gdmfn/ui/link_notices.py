@@ -2,17 +2,14 @@
 
 import streamlit as st
 
-from gdmfn.lab.lessons import TWITTER15
-from gdmfn.lab.state import DEMO, GENERATED
+from gdmfn.lab.names import NAMES
 from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.manifest import KINDS
-
-_LAB_NAMES = {DEMO, GENERATED, TWITTER15}
 
 
 def link_notices(workspace: Workspace, in_lab: bool) -> None:
     for kind in KINDS:
-        named = set(filter(None, st.query_params.get_all(kind))) - (_LAB_NAMES if in_lab else set())
+        named = set(filter(None, st.query_params.get_all(kind))) - set(NAMES * in_lab)
         if named and named - {entry.id for entry in workspace.entries(kind)}:
             st.warning(
                 f"The {kind} that this link names is not in this workspace.",

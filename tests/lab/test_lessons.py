@@ -4,8 +4,8 @@ from gdmfn.lab.course import follow
 from gdmfn.lab.diagnosis import diagnose
 from gdmfn.lab.generated import generate, hub_circle
 from gdmfn.lab.lessons import LESSONS, cures, step_state
+from gdmfn.lab.names import DEMO
 from gdmfn.lab.specimen import Specimen
-from gdmfn.lab.state import DEMO
 
 
 @pytest.fixture

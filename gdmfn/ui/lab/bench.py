@@ -10,9 +10,9 @@ from gdmfn.graph.layout import Layout
 from gdmfn.jobs.tasks import DemoTask, demo_run
 from gdmfn.lab import course, landscape, rivals
 from gdmfn.lab.generated import Recipe, generate
-from gdmfn.lab.lessons import TWITTER15
+from gdmfn.lab.names import DEMO, GENERATED, TWITTER15
 from gdmfn.lab.specimen import Specimen
-from gdmfn.lab.state import DEMO, GENERATED, LabState
+from gdmfn.lab.state import LabState
 from gdmfn.settings import Smoothing
 from gdmfn.ui.job_panel import wait_for
 from gdmfn.ui.loaded import once_per_entry, run_of

@@ -7,9 +7,9 @@ import numpy as np
 import streamlit as st
 
 from gdmfn.lab.generated import Recipe
-from gdmfn.lab.lessons import TWITTER15
+from gdmfn.lab.names import DEMO, GENERATED, TWITTER15
 from gdmfn.lab.specimen import Specimen
-from gdmfn.lab.state import DEMO, GENERATED, LabState
+from gdmfn.lab.state import LabState
 from gdmfn.settings import MOST_LAYERS, STRONGEST_COUPLING, Normalisation, Rule
 from gdmfn.ui.lab.bench import tested_runs
 from gdmfn.ui.lab.link import bound, change, current

@@ -4,7 +4,8 @@ import streamlit as st
 
 from gdmfn.errors import UserError
 from gdmfn.lab.by_hand import small_specimen
-from gdmfn.lab.state import GENERATED, LabState
+from gdmfn.lab.names import GENERATED
+from gdmfn.lab.state import LabState
 from gdmfn.ui.lab import controls
 from gdmfn.ui.lab.bench import open_bench
 from gdmfn.ui.lab.hand_view import hand_view
