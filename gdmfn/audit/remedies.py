@@ -11,7 +11,7 @@ from gdmfn.audit.finding import Fix
 from gdmfn.audit.prediction import proven_skill, skill
 from gdmfn.audit.sample import FEWEST_IN_A_CLASS, Holdout, Sample
 from gdmfn.data.chronology import article_times
-from gdmfn.data.dataset import Dataset
+from gdmfn.data.dataset import Dataset, codes
 from gdmfn.graph.links import source_names
 
 _FEWEST_MATCHED = 30
@@ -79,7 +79,7 @@ def _by_group(sample: Sample, groups: pl.Series) -> Holdout | None:
     groups = groups.gather(sample.rows)
     if groups.drop_nulls().n_unique() < _FEWEST_GROUPS:
         return None
-    holdout = Holdout.in_turn((groups.fill_null("").rank("dense").to_numpy() - 1) % _MOST_FOLDS)
+    holdout = Holdout.in_turn((codes(groups) - 1) % _MOST_FOLDS)
     return holdout if _has_every_class(sample, holdout) else None
 
 

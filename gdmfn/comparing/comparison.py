@@ -9,6 +9,7 @@ import polars as pl
 
 from gdmfn.analysis.words import counted
 from gdmfn.comparing.intervals import FALSE_ALARMS, Difference, paired_differences
+from gdmfn.data.dataset import codes
 from gdmfn.errors import UserError
 from gdmfn.training.run import Run
 
@@ -85,7 +86,7 @@ class Comparison:
         units = (
             dataset.articles["group"] if self.base.summary.split == "group" else dataset.wordings
         )
-        return units.fill_null("").rank("dense").to_numpy()
+        return codes(units)
 
     def finding(self, name: str) -> str:
         found = self.differences.get(name)

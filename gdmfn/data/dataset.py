@@ -61,6 +61,11 @@ def wording_key(text: pl.Expr) -> pl.Expr:
     return text_key(text.str.replace_all(URL, " ")).replace("", None)
 
 
+def codes(values: pl.Series) -> np.ndarray:
+    """A number from 1 for each distinct text, in their order. Null counts as the empty text."""
+    return values.fill_null("").rank("dense").to_numpy()
+
+
 def positions(values: pl.Series, among: pl.Series) -> np.ndarray:
     """The index of each value in `among`, whose values are distinct; −1 where it is missing."""
     index = among.alias("value").to_frame().with_row_index()

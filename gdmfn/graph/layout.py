@@ -8,7 +8,7 @@ import igraph
 import numpy as np
 import scipy.sparse as sp
 
-from gdmfn.data.dataset import Dataset
+from gdmfn.data.dataset import Dataset, codes
 from gdmfn.graph.links import Links
 from gdmfn.progress import Progress
 
@@ -45,7 +45,7 @@ def _lay_out(dataset: Dataset, links: Links, progress: Progress) -> Layout:
     weights = links.strongest(_NEIGHBOURS)
     pairs = sp.triu(weights, format="coo")
     edges = np.column_stack(pairs.coords)[np.argsort(-pairs.data, kind="stable")]
-    groups = dataset.articles["group"].fill_null("").rank("dense").to_numpy()
+    groups = codes(dataset.articles["group"])
     community = _communities(weights) if weights.nnz else groups.astype(int) - 1
     sizes = np.bincount(community)
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from gdmfn.data.chronology import article_times
-from gdmfn.data.dataset import Dataset
+from gdmfn.data.dataset import Dataset, codes
 from gdmfn.data.joining import with_test_set
 from gdmfn.errors import UserError
 from gdmfn.settings import Settings, SplitKind
@@ -98,7 +98,7 @@ def validation_parts(
     out the latest articles of each class.
     """
     rows, count = folds.training_rows(fold), max(wanted, round(1 / share))
-    wordings = _codes(dataset.wordings)
+    wordings = codes(dataset.wordings)
 
     def cuts(part: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         # Last first: groups are dealt largest first, and a lone network should keep that one.
@@ -114,19 +114,13 @@ def validation_parts(
     if folds.kind == "group":
         by_group = [
             (training, held)
-            for training, held in cuts(
-                _deal_by_size(_codes(dataset.articles["group"])[rows], count)
-            )
+            for training, held in cuts(_deal_by_size(codes(dataset.articles["group"])[rows], count))
             if min(len(held), len(training)) >= _LEAST_VALIDATION_SHARE * len(rows)
             and len(np.unique(dataset.targets[training])) == len(dataset.labels)
         ][:wanted]
         if by_group and np.ptp(dataset.targets[np.concatenate([held for _, held in by_group])]):
             return by_group
     return cuts(_deal_by_class(wordings[rows], dataset.targets[rows], count))[:wanted]
-
-
-def _codes(values: pl.Series) -> np.ndarray:
-    return values.fill_null("").rank("dense").to_numpy()
 
 
 def _deal_by_class(units: np.ndarray, targets: np.ndarray, count: int) -> np.ndarray:
@@ -149,7 +143,7 @@ def _deal_by_size(units: np.ndarray, count: int) -> np.ndarray:
 def _folds(kind: SplitKind, dataset: Dataset, of_labelled: np.ndarray, names: list[str]) -> Folds:
     of_article = np.full(len(dataset), -1)
     of_article[dataset.targets >= 0] = of_labelled
-    wordings = _codes(dataset.wordings)
+    wordings = codes(dataset.wordings)
     untested = [~np.isin(wordings, wordings[of_article == fold]) for fold in range(len(names))]
     labelled = dataset.targets >= 0
     trained = np.array(untested) & labelled
@@ -163,7 +157,7 @@ def _numbered(count: int) -> list[str]:
 
 def _shuffled_folds(dataset: Dataset, count: int) -> Folds:
     labelled = dataset.targets >= 0
-    units, targets = _codes(dataset.wordings)[labelled], dataset.targets[labelled]
+    units, targets = codes(dataset.wordings)[labelled], dataset.targets[labelled]
     for index, label in enumerate(dataset.labels):
         if (texts := len(np.unique(units[targets == index]))) < count:
             fewer = f"use {texts} folds, " if texts > 1 else ""
@@ -186,8 +180,8 @@ def _group_folds(dataset: Dataset, count: int | None, fewest: int) -> Folds:
     names = groups.fill_null("").unique().sort().replace("", "no group").to_list()
     count = count or (len(names) if len(names) <= _MOST_GROUPS_ONE_BY_ONE else DEFAULT_FOLDS)
     if count == len(names):
-        return _folds("group", dataset, _codes(groups) - 1, names)
-    return _folds("group", dataset, _deal_by_size(_codes(groups), count), _numbered(count))
+        return _folds("group", dataset, codes(groups) - 1, names)
+    return _folds("group", dataset, _deal_by_size(codes(groups), count), _numbered(count))
 
 
 def _time_fold(dataset: Dataset, parts: int) -> Folds:
