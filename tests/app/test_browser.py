@@ -15,7 +15,6 @@ from gdmfn.workspace.catalog import Workspace
 from tests.invented import QUICK, write
 
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="no Chromium")]
-expect.set_options(timeout=60_000)
 
 RANGE = "document.querySelector('.after .js-plotly-plot').layout.xaxis.range"
 DOT = """() => {

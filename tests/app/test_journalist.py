@@ -9,7 +9,6 @@ from gdmfn.exports.tables import excel_bytes
 from tests.invented import write
 
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="no Chromium")]
-expect.set_options(timeout=60_000)
 
 
 def go(page, name):

@@ -1,9 +1,11 @@
 import re
 from io import BytesIO
+from urllib.parse import urlencode
 from zipfile import ZipFile
 
 import polars as pl
 import pytest
+from playwright.sync_api import expect
 
 import gdmfn
 from benchmarks.live_app import CHROMIUM, browser_page, serving
@@ -15,13 +17,15 @@ from tests.app.touring import PAGES, visit
 from tests.invented import QUICK
 
 MARKUP = "=<b>zq</b><img src=/zq>![i](/zq)$zq$ %{x} **zq** :red[zq]"
+# Word joiners are what keeps some of it from being read as Markdown.
+SHOWN = re.compile("\u2060?".join(map(re.escape, MARKUP)))
 # An element that holds "zq" alone, or points at it, was made from the markup.
 RENDERED = """() => [...document.querySelectorAll('body *')]
   .filter((one) => one.textContent === 'zq' || /zq$/.test(one.getAttribute('src') ?? ''))
   .map((one) => one.outerHTML)"""
 
 
-def marked_run(folder):
+def marked_runs(folder):
     """Copies and a source a class, so that the audit has findings to show."""
     rows = range(80)
     of = lambda part, kinds: [f"{MARKUP} {part}{row % kinds}" for row in rows]  # noqa: E731
@@ -31,35 +35,40 @@ def marked_run(folder):
     files = [folder / f"=$zq$ ![zq](zq) {name}.csv" for name in ("articles", "posts")]
     articles.write_csv(files[0])
     posts.write_csv(files[1])
-    gdmfn.train(gdmfn.load(*files), name=MARKUP, views="words", **QUICK)
-    entry = Workspace().find("run", MARKUP)
-    LayoutTask(dataset=entry.details["dataset"]).run(Workspace(), SILENT)
-    return entry
+    dataset, runs = gdmfn.load(*files), []
+    for name, views in ((MARKUP, "words"), (f"{MARKUP} too", "users")):
+        gdmfn.train(dataset, name=name, views=views, **QUICK)
+        runs.append(Workspace().find("run", name))
+    LayoutTask(dataset=runs[0].details["dataset"]).run(Workspace(), SILENT)
+    return runs
 
 
 @pytest.mark.browser
 @pytest.mark.skipif(not CHROMIUM, reason="no Chromium")
 def test_markup_stays_text_on_every_page_and_in_the_report(home, demo_run, tmp_path):
-    run = marked_run(tmp_path)
+    run, other = marked_runs(tmp_path)
+    link = {"run": run.id, "article": f"{MARKUP} id1"}
+    links = [(name, link) for name in PAGES if name not in ("", "compare")]
+    for view in ("Differences", "Breakdowns", "Side by side", "Repeat a run"):
+        links.append(("compare", {"runs": f"{run.id}-{other.id}", "show": view}))
     with serving(home) as address, browser_page("--disable-3d-apis") as page:
-        requests, texts = [], {}
+        requests = []
         page.on("request", lambda request: requests.append(request.url))
-        for name in filter(None, PAGES):
-            url = f"{address}/{name}?run={run.id}&article={MARKUP.replace('%', '%25')} id1"
-            visit(page, url)
-            if name in ("data", "train", "graph", "article"):
-                page.wait_for_selector(".js-plotly-plot text", state="attached")
-            texts[name] = page.locator("body").text_content().replace("\u2060", "")
-            assert page.evaluate(RENDERED) == [], name
+
+        def shows_it_as_text(where):
+            expect(page.locator("body"), where).to_contain_text(SHOWN)
+            assert page.evaluate(RENDERED) == [], where
+
+        for name, query in links:
+            visit(page, f"{address}/{name}?{urlencode(query)}")
+            shows_it_as_text(page.url)
+            if name == "train":
+                expect(page.get_by_text("What the audit found")).to_be_attached()
             if name == "leads":
                 with page.expect_download() as download:
                     page.get_by_role("button", name="Report on this article").click()
         page.set_content(download.value.path().read_text(encoding="utf-8"))
-        assert page.evaluate(RENDERED) == []
-        texts["report"] = page.locator("body").text_content()
-    assert "What the audit found" in texts["train"]
-    for name in ("data", "train", "score", "leads", "graph", "article", "lab", "report"):
-        assert MARKUP in texts[name], name
+        shows_it_as_text("the report")
     assert not [url for url in requests if url.endswith("/zq")]
 
 
