@@ -8,7 +8,6 @@ from benchmarks.live_app import CHROMIUM, browser_page, serving
 from gdmfn.ui.upload import _safe_name
 from tests.data.files import LABELS, TEXTS, write_far_cell, write_workbook
 
-
 MARKED = "![i](/picture.png) $5 and $10"
 
 
