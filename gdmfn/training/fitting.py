@@ -16,6 +16,7 @@ from gdmfn.devices import mixed_precision
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import Epoch, Progress
 from gdmfn.settings import Settings
+from gdmfn.training.adam import Adam
 from gdmfn.training.batch_layers import BatchLayers
 from gdmfn.training.smoothing import Smoother
 from gdmfn.views.base import Features
@@ -75,9 +76,7 @@ def fit_network(
     settings, device = problem.settings, problem.device
     network = MultiViewNetwork.seeded(problem.features, problem.classes, settings, seed).to(device)
     noise, shuffler = torch.Generator(device).manual_seed(seed), np.random.default_rng(seed)
-    optimiser = torch.optim.Adam(
-        network.parameters(), settings.learning_rate, eps=settings.epsilon, fused=True
-    )
+    optimiser = Adam(network.parameters(), settings.learning_rate, settings.epsilon)
     # What is judged and kept: a moving mean, which evens out the noise of heavy dropout.
     averaged = deepcopy(network)
     weights = None
@@ -122,9 +121,7 @@ def fit_network(
                 logits.register_hook(_clipped)
                 logits = layers(logits, rows, edges[index])
             batch_loss = loss(logits, targets)
-            optimiser.zero_grad()
-            batch_loss.backward()
-            optimiser.step()
+            optimiser.descend(batch_loss)
             total += batch_loss.detach()
 
         for mean, latest in zip(averaged.parameters(), network.parameters(), strict=True):
