@@ -20,6 +20,17 @@ DAMAGE = FileNotFoundError, SafetensorError, ValueError, KeyError, TypeError
 
 
 def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
+    flat = _flat(arrays)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as temporary:
+        save_file(flat, temporary, {"crc32": _checksum(flat)})
+
+
+def checksum_of(arrays: Mapping[str, Any]) -> str:
+    return _checksum(_flat(arrays))
+
+
+def _flat(arrays: Mapping[str, Any]) -> dict[str, np.ndarray]:
     flat = {}
     for name, value in arrays.items():
         if isinstance(value, list):
@@ -29,9 +40,7 @@ def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
                 flat[f"{name}:{part}"] = np.ascontiguousarray(getattr(value, part))
         else:
             flat[f"{name}:dense"] = np.asarray(value, order="C")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as temporary:
-        save_file(flat, temporary, {"crc32": _checksum(flat)})
+    return flat
 
 
 def load_arrays(path: Path) -> Arrays:

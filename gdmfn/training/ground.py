@@ -13,14 +13,14 @@ from gdmfn.data.chronology import as_of
 from gdmfn.data.dataset import Dataset
 from gdmfn.data.stages import Stage, at_stage, earlier_stages
 from gdmfn.graph.links import Links, choose_links
-from gdmfn.progress import SILENT, Progress
+from gdmfn.progress import Progress
 from gdmfn.settings import Settings
 from gdmfn.training.early import Early, as_available
 from gdmfn.training.material import FoldLabels, Material, Scene
 from gdmfn.training.smoothing import Smoother
 from gdmfn.training.splits import Folds, validation_parts
 from gdmfn.views.base import Features
-from gdmfn.views.extraction import Extraction, apply_views
+from gdmfn.views.extraction import Extraction, apply_cached, apply_views
 from gdmfn.views.registry import view_class
 
 
@@ -29,7 +29,6 @@ class Ground:
     dataset: Dataset
     folds: Folds
     cache: Path | None = None
-    _applied: dict[object, Features] = field(default_factory=dict, init=False)
     _smoothers: dict[object, Smoother] = field(default_factory=dict, init=False)
 
     @property
@@ -98,18 +97,10 @@ class Ground:
         self, dataset: Dataset, whole: dict[str, Features], views: Extraction, settings: Settings
     ) -> dict[Stage, Early]:
         """Only a model that can score new articles has a use for these."""
-        found = {}
+        found, changing = {}, [name for name in views.states if view_class(name).needs == "posts"]
         for stage in earlier_stages(dataset) if settings.keeps_model else ():
             fresh = at_stage(dataset, stage)
-            keys = {
-                name: (name, views.keys[name], stage, dataset is self.seen)
-                for name in views.states
-                if view_class(name).needs == "posts"
-            }
-            new = {name: views.states[name] for name in keys if keys[name] not in self._applied}
-            for name, applied in apply_views(new, fresh, settings, self.cache, SILENT).items():
-                self._applied[keys[name]] = applied
-            features = whole | {name: self._applied[key] for name, key in keys.items()}
+            features = whole | apply_cached(views, changing, fresh, settings, self.cache)
             available = as_available(features, np.full(len(dataset), stage))
             found[stage] = Early(available, fresh.engagements_of(dataset.users["id"]))
         return found

@@ -36,6 +36,9 @@ class Features:
     owners: sp.csr_array | None = None
     by_fold: np.ndarray | None = None
 
+    def arrays(self) -> Arrays:
+        return {name: part for name, part in vars(self).items() if part is not None}
+
     def in_fold(self, fold: int) -> "Features":
         return self if self.by_fold is None else Features(self.by_fold[fold], self.present)
 

@@ -1,7 +1,7 @@
 """Computing a run's views, or finding them in the cache."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,11 +9,11 @@ from pathlib import Path
 
 import torch
 
-from gdmfn.arrays import Arrays, load_if_whole, prefixed, save_arrays, under
+from gdmfn.arrays import Arrays, checksum_of, load_if_whole, prefixed, save_arrays, under
 from gdmfn.data.by_article import content_hash
 from gdmfn.data.dataset import Dataset
 from gdmfn.errors import UserError
-from gdmfn.progress import Progress
+from gdmfn.progress import SILENT, Progress
 from gdmfn.settings import Settings
 from gdmfn.threads import Threads
 from gdmfn.views.base import Features, Unsupported, View
@@ -104,8 +104,7 @@ class Extractor:
         if code := plugin_version(type(view)):
             state = state | {_PLUGIN: [code]}
         if path:
-            parts = {name: part for name, part in vars(features).items() if part is not None}
-            save_arrays(prefixed("state", state) | prefixed("features", parts), path)
+            save_arrays(prefixed("state", state) | prefixed("features", features.arrays()), path)
         progress.report(stage, 1)
         return state, features
 
@@ -134,3 +133,27 @@ def apply_views(
         except Unsupported as reason:
             raise UserError(f"This run needs its {view.name} view: {reason}.") from reason
     return features
+
+
+def apply_cached(
+    views: Extraction,
+    names: Collection[str],
+    dataset: Dataset,
+    settings: Settings,
+    cache: Path | None,
+) -> dict[str, Features]:
+    """`apply_views`, for articles that every training on the same data meets again."""
+    paths, found = {}, {}
+    if cache:
+        for name in names:
+            # A view that was fitted again may have learned something else.
+            key = _digest(views.keys[name] + checksum_of(views.states[name]) + dataset.fingerprint)
+            paths[name] = cache / f"applied-{name}-{key}.safetensors"
+            if stored := load_if_whole(paths[name]):
+                found[name] = Features(**stored)
+    missing = {name: views.states[name] for name in names if name not in found}
+    for name, features in apply_views(missing, dataset, settings, cache, SILENT).items():
+        found[name] = features
+        if cache:
+            save_arrays(features.arrays(), paths[name])
+    return found

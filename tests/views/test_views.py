@@ -11,7 +11,7 @@ from gdmfn import Settings, UserError
 from gdmfn.data.assemble import assemble
 from gdmfn.data.joining import subset
 from gdmfn.progress import SILENT
-from gdmfn.views.extraction import Extractor
+from gdmfn.views.extraction import Extractor, apply_cached
 from gdmfn.views.registry import VIEWS, view_named
 from gdmfn.views.words import Words
 
@@ -99,6 +99,23 @@ def test_features_see_no_labels_and_are_cached_by_the_settings_that_matter(
     next(tmp_path.glob("words*")).write_bytes(b"damaged")
     assert words().shape[1] > words(vocabulary=20).shape[1] == 20
     assert len(seen) == 3
+
+
+def test_applied_features_are_cached_by_the_articles_and_by_what_the_view_learned(
+    demo, tmp_path, monkeypatch
+):
+    settings = Settings(views="words")
+    views, applied, apply = extract(demo, settings, None, SILENT), [], Words.apply
+    monkeypatch.setattr(Words, "apply", lambda *given: applied.append(1) or apply(*given))
+    some, others = (subset(demo, np.arange(len(demo)) % 2 == half) for half in (0, 1))
+
+    def words(articles):
+        return dense(apply_cached(views, ["words"], articles, settings, tmp_path)["words"])
+
+    assert np.array_equal(first := words(some), words(some)) and len(applied) == 1
+    assert not np.array_equal(first, words(others))
+    views.states.update(extract(others, settings, None, SILENT).states)
+    assert not np.array_equal(first, words(some))
 
 
 def test_an_unseen_article_leans_no_harder_on_its_neighbours_than_a_known_one(demo, tiny_model):
