@@ -31,33 +31,51 @@ def families(dataset: Dataset) -> np.ndarray:
     Near-copies have `LEAST_OVERLAP` of their pairs of neighbouring words in common (Jaccard).
     """
     rows, first = np.arange(len(dataset)), first_copies(dataset)
-    pairs = _word_pairs(Pieces.of(dataset.articles), first == rows)
-    sizes = np.diff(pairs.indptr)
-    links, candidates = [np.stack([rows, first])], _candidates(pairs)
-    for start in range(0, candidates.shape[1], _COMPARISONS_AT_A_TIME):
-        one, other = some = candidates[:, start : start + _COMPARISONS_AT_A_TIME]
-        shared = np.diff(pairs[one].multiply(pairs[other]).indptr)
-        links.append(some[:, shared >= LEAST_OVERLAP * (sizes[one] + sizes[other] - shared)])
-    one, other = np.concatenate(links, axis=1)
-    graph = sp.coo_array((np.ones(len(one)), (one, other)), shape=(len(rows), len(rows)))
+    pieces, wanted = Pieces.of(dataset.articles), first == rows
+    starts, hashes = pieces.runs(2)
+    distinct, columns = np.unique(hashes, return_inverse=True)
+    owners, shape = pieces.article[starts], (len(rows), max(len(distinct), 1))
+    pairs = sp.csr_array((wanted[owners], (owners, columns)), shape=shape)
+    common, holders = max(_COMMON_COUNT, _COMMON_SHARE * wanted.sum()), pairs.sum(axis=0)
+    links = [np.stack([rows, first]), _near_copies(pairs, holders <= common)]
+    # A much copied story is common too, but a footer mostly stands beside a passage of the
+    # article's own. Half the limit, or a story near it would be part rare and part common.
+    many = common / 2
+    original = _with_a_passage(pieces, starts[holders[columns] <= many])
+    footer = (holders > common) & (2 * pairs[original].sum(axis=0) > holders)
+    retold = rows[~original][_near_copies(pairs[~original], ~footer)]
+    # A few texts alike in common pairs alone were only made from the same stock sentences.
+    stories = _joined(retold, len(rows))
+    links.append(retold[:, np.bincount(stories)[stories[retold[0]]] > many])
+    return _joined(np.concatenate(links, axis=1), len(rows))
+
+
+def _joined(links: np.ndarray, count: int) -> np.ndarray:
+    graph = sp.coo_array((np.ones(links.shape[1]), tuple(links)), shape=(count, count))
     return connected_components(graph, directed=False)[1]
 
 
-def _word_pairs(pieces: Pieces, wanted: np.ndarray) -> sp.csr_array:
-    """Articles × pairs of words, with empty rows for the unwanted and the very short."""
-    starts, hashes = pieces.runs(2)
-    distinct, columns = np.unique(hashes, return_inverse=True)
-    rows = pieces.article[starts]
-    shape = len(wanted), max(len(distinct), 1)
-    pairs = sp.csr_array((wanted[rows], (rows, columns)), shape=shape)
-    pairs.eliminate_zeros()
-    common = max(_COMMON_COUNT, _COMMON_SHARE * wanted.sum())
-    pairs.data &= np.bincount(pairs.indices)[pairs.indices] <= common
+def _with_a_passage(pieces: Pieces, starts: np.ndarray) -> np.ndarray:
+    """Which articles have `_FEWEST_PAIRS` in a row of the pairs at `starts`."""
+    first, last = starts[: 1 - _FEWEST_PAIRS], starts[_FEWEST_PAIRS - 1 :]
+    holding = pieces.article[first[last - first < _FEWEST_PAIRS]]
+    return np.bincount(holding, minlength=len(pieces.lengths) // 2) > 0
+
+
+def _near_copies(pairs: sp.csr_array, counted: np.ndarray) -> np.ndarray:
+    """(2, links) between rows of articles × pairs of words, if they have enough `counted` ones."""
+    pairs = pairs.copy()
+    pairs.data &= counted[pairs.indices]
     pairs.eliminate_zeros()
     sizes = np.diff(pairs.indptr)
     pairs.data &= np.repeat(sizes >= _FEWEST_PAIRS, sizes)
     pairs.eliminate_zeros()
-    return pairs
+    links, candidates = [np.empty((2, 0), int)], _candidates(pairs)
+    for start in range(0, candidates.shape[1], _COMPARISONS_AT_A_TIME):
+        one, other = some = candidates[:, start : start + _COMPARISONS_AT_A_TIME]
+        shared = np.diff(pairs[one].multiply(pairs[other]).indptr)
+        links.append(some[:, shared >= LEAST_OVERLAP * (sizes[one] + sizes[other] - shared)])
+    return np.concatenate(links, axis=1)
 
 
 def _candidates(pairs: sp.csr_array) -> np.ndarray:

@@ -1,12 +1,14 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 
 from gdmfn import Settings
 from gdmfn.audit.checks import audit, bearing_on_score
 from gdmfn.audit.cleaning import cleaned
 from gdmfn.audit.families import families
+from gdmfn.data.assemble import assemble
 from gdmfn.training.splits import make_folds
 from tests.audit.planted import CHINESE, COUNT, kinds, only_finding, planted, texts
 
@@ -60,3 +62,22 @@ def test_copies_with_other_labels_are_shown_together_and_all_dropped():
     assert (finding.title, finding.figures["articles"]) == ("Copies have different labels", 40)
     assert {one.label for one in finding.examples if one.family == 1} == {"fake", "real"}
     assert len(cleaned(dataset, [finding])) == COUNT - 40
+
+
+@pytest.mark.parametrize("footer", ["", texts(1, CHINESE, length=80)[0]], ids=["bare", "footer"])
+@pytest.mark.parametrize("count", [20, 21, 22, 25, 60, 3000])
+def test_a_hoax_is_one_family_however_often_it_is_reworded(count, footer):
+    hoax, places = (
+        [f"hoax{n}" for n in range(40)],
+        np.random.default_rng(0).integers(40, size=count),
+    )
+    copies = [" ".join([*hoax[:at], f"own{n}", *hoax[at + 1 :]]) for n, at in enumerate(places)]
+    distinct = texts(length=10)
+    table = pl.DataFrame({"text": [f"{text} {footer}" for text in (*distinct, *copies)]})
+    found = families(assemble(table))
+    assert len(set(found[-count:])) == 1
+    assert len(set(found[:COUNT]) - {found[-1]}) == COUNT
+
+
+def test_texts_made_from_the_same_stock_sentences_are_no_copies(demo):
+    assert len(set(families(demo))) == len(demo)
