@@ -1,5 +1,6 @@
 """Whether the date, the id or the source predicts the label."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -82,13 +83,19 @@ def _harmless_cause(sample: Sample, clue: Clue) -> str | None:
         return None
     ids = sample.dataset.articles["id"]
     pairs = zip(sample.targets, clue.cells[sample.rows], strict=True)
-    spelt = [sample.classes[target].lower() in clue.names[cell].lower() for target, cell in pairs]
+    spelt = [_spells(clue.names[cell], sample.classes[target]) for target, cell in pairs]
     if not clue.ordered and np.mean(spelt) > 0.9:
         return "The ids spell out the label."
     numbers = ids.str.extract(r"^\D*(\d{1,9})\D*$").cast(pl.Float64, strict=False).to_numpy()
     if clue.ordered and np.ptp(numbers) < 2 * len(ids):
         return "The ids only count the rows, whose order follows the label."
     return None
+
+
+def _spells(parts: str, label: str) -> bool:
+    """In whole words: '2016' does not spell '1'."""
+    words = " ".join(re.findall(r"[^\W_]+", label))
+    return f" {words} ".lower() in f" {parts} ".lower()
 
 
 def _finding(sample: Sample, clue: Clue, found: Skill, meaning: str, fix: Fix | None) -> Finding:

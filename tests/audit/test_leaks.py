@@ -88,6 +88,12 @@ def test_ids_bear_on_a_score_only_if_they_tell_how_articles_were_collected(make_
     assert len(on_score(dataset, "kfold")) == bears
 
 
+def test_a_year_in_the_ids_does_not_spell_out_a_label_that_is_one_of_its_digits():
+    ids = [f"{2016 if fake else 2020}-{row * 7919:x}" for row, fake in enumerate(IS_FAKE)]
+    dataset = planted(id=ids, label=np.where(IS_FAKE, "1", "0"))
+    assert [finding.kind for finding in on_score(dataset, "kfold")] == ["id"]
+
+
 def test_new_ids_keep_their_posts():
     ids = [f"{label}-{row}" for row, label in enumerate(LABELS)]
     dataset = planted(pl.DataFrame({"article_id": ids[:5:2], "user_id": "owl"}), id=ids)
