@@ -31,7 +31,7 @@ def families(dataset: Dataset) -> np.ndarray:
     Near-copies have `LEAST_OVERLAP` of their pairs of neighbouring words in common (Jaccard).
     """
     rows, first = np.arange(len(dataset)), first_copies(dataset)
-    pieces, wanted = Pieces.of(dataset.articles), first == rows
+    pieces, wanted = Pieces.of(dataset.articles.with_columns(dataset.bodies)), first == rows
     starts, hashes = pieces.runs(2)
     distinct, columns = np.unique(hashes, return_inverse=True)
     owners, shape = pieces.article[starts], (len(rows), max(len(distinct), 1))

@@ -2,15 +2,8 @@
 
 import polars as pl
 
-from gdmfn.data.dataset import Dataset
+from gdmfn.data.dataset import Dataset, is_placeholder
 
-_NOTICE = (
-    r"(?i)cookie|javascript|captcha|\b(40[0-9]|50[0-9])\b|not found|access denied|forbidden|error"
-    r"|robot|subscri|sign in|log ?in|unavailable|not available|browser|privacy"
-    r"|\[(removed|deleted)\]"
-)
-_COPIES_OF_A_NOTICE = 3
-_COPIES_OF_ANY_TEXT = 5
 _MOST_NAMED = 3
 
 
@@ -32,10 +25,7 @@ def _repeated_bodies(articles: pl.DataFrame) -> list[str]:
         articles.filter(text.is_not_null() & text.hash().is_duplicated())
         .group_by("text", maintain_order=True)
         .agg(copies=pl.len(), places=elsewhere)
-        .filter(
-            (pl.col("places") >= _COPIES_OF_ANY_TEXT)
-            | ((pl.col("copies") >= _COPIES_OF_A_NOTICE) & text.str.head(300).str.contains(_NOTICE))
-        )
+        .filter(is_placeholder(pl.col("places"), pl.col("copies")))
         .sort("copies", descending=True, maintain_order=True)
     )
     notes = [

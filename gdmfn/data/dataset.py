@@ -16,6 +16,14 @@ URL = r"(?i)(?:https?://|www\.)[!-~]+"
 TIME = pl.Datetime("us", "UTC")
 Columns = dict[str, pl.DataType | type[pl.DataType]]
 
+_NOTICE = (
+    r"(?i)cookie|javascript|captcha|\b(40[0-9]|50[0-9])\b|not found|access denied|forbidden|error"
+    r"|robot|subscri|sign in|log ?in|unavailable|not available|browser|privacy"
+    r"|\[(removed|deleted)\]"
+)
+_COPIES_OF_A_NOTICE = 3
+_COPIES_OF_ANY_TEXT = 5
+
 ARTICLE_COLUMNS: Columns = {
     "id": pl.String,
     "title": pl.String,
@@ -59,6 +67,12 @@ def text_key(text: pl.Expr) -> pl.Expr:
 def wording_key(text: pl.Expr) -> pl.Expr:
     """The same without links; null if nothing is left."""
     return text_key(text.str.replace_all(URL, " ")).replace("", None)
+
+
+def is_placeholder(places: pl.Expr, copies: pl.Expr) -> pl.Expr:
+    """Whether a `text` with so many copies, in so many places, is likely a scraper's mishap."""
+    like_a_notice = pl.col("text").str.head(300).str.contains(_NOTICE)
+    return (places >= _COPIES_OF_ANY_TEXT) | ((copies >= _COPIES_OF_A_NOTICE) & like_a_notice)
 
 
 def codes(values: pl.Series) -> np.ndarray:
@@ -115,16 +129,18 @@ class Dataset:
         return self.articles.select(text=joined).to_series()
 
     @cached_property
+    def bodies(self) -> pl.Series:
+        """Each article's text, or null where that is a placeholder under several headlines."""
+        titles = pl.col("title").n_unique().over("text")
+        return self.articles.select(pl.when(~is_placeholder(titles, titles)).then("text"))["text"]
+
+    @cached_property
     def wordings(self) -> pl.Series:
         """Equal for articles with the same text, whatever their case, spacing and links.
 
-        A long body is the same article under another headline. A short one, or one under many
-        headlines, is likelier a placeholder or a cookie notice.
+        A long body is the same article under another headline. A short one need not be.
         """
-        own = (pl.col("text").str.len_chars() >= 100) & (
-            pl.col("title").n_unique().over("text") <= 10
-        )
-        body = pl.when(own).then("text").otherwise(self.texts)
+        body = pl.when(self.bodies.str.len_chars() >= 100).then("text").otherwise(self.texts)
         without_words = pl.concat_str(pl.lit("\n"), "id")
         return self.articles.select(wording=wording_key(body).fill_null(without_words)).to_series()
 

@@ -81,3 +81,16 @@ def test_a_hoax_is_one_family_however_often_it_is_reworded(count, footer):
 
 def test_texts_made_from_the_same_stock_sentences_are_no_copies(demo):
     assert len(set(families(demo))) == len(demo)
+
+
+@pytest.mark.parametrize(
+    ("start", "headlines", "kept"),
+    [("We use cookies", 8, 8), ("We use cookies", 3, 3), ("Leider", 5, 5), ("Otters", 4, 0)],
+)
+def test_articles_that_share_only_a_placeholder_are_no_copies(start, headlines, kept):
+    body, titles = f"{start} {texts(1, CHINESE, length=80)[0]}", texts(length=6)
+    bodies = [body] * headlines + texts()[headlines:]
+    titles[-1], bodies[-1] = titles[-3], bodies[-3]
+    dataset = planted(title=titles, text=bodies)
+    assert dataset.wordings[:headlines].n_unique() == max(kept, 1)
+    assert (cleaned(dataset, audit(dataset)[0]).articles["text"] == body).sum() == kept
