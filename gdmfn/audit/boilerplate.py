@@ -18,7 +18,8 @@ _SHORT_RUNS, LONG_RUN = (1, 2, 3), 4
 _EDGE_SHARE, _EDGE_PIECES = 0.05, 6
 _LEAST_AT_EDGE, _LEAST_ABOVE_CHANCE = 0.85, 0.5
 _LEAST_AGREEMENT = 0.9
-_MOST_GROWTH = 60
+# Each way. It must span a whole footer, and keep `pattern` within the size that a regex may have.
+_MOST_GROWTH = 1000
 _BUCKETS = np.uint64(2**22)
 
 

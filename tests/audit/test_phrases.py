@@ -17,6 +17,7 @@ from tests.audit.planted import (
 )
 
 MARKED = IS_FAKE & (np.arange(COUNT) % 4 == 0)
+FOOTER = " ".join(f"legal{number}" for number in range(600))
 
 
 def stamped(form, plain):
@@ -29,10 +30,11 @@ def stamped(form, plain):
         ("(Wire) - {}", "(Wire) -", texts()),
         ("{} Photo: $5 [b]", "Photo: $5 [b]", texts()),
         ("{} More at https://owl.example/1", "More at ⎘", texts()),
+        (f"{{}} {FOOTER}", FOOTER, texts()),
         ("{}请转发给家人", "请转发给家人", texts(words=CHINESE, space="")),
         ("{}via微博", "via微博", texts(words=CHINESE, space="")),
     ],
-    ids=["dateline", "credit", "link", "chinese", "mixed"],
+    ids=["dateline", "credit", "link", "long footer", "chinese", "mixed"],
 )
 def test_a_stamp_at_an_edge_is_found_whole_and_taken_out(form, phrase, plain):
     dataset = planted(text=stamped(form, plain))
