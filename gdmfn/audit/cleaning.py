@@ -1,6 +1,6 @@
 """A copy of a dataset with the fixes of some findings applied."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
 
@@ -20,12 +20,15 @@ from gdmfn.errors import UserError
 from gdmfn.graph.links import source_names
 
 
-def cleaned(dataset: Dataset, findings: Iterable[Finding]) -> Dataset:
+def cleaned(dataset: Dataset, findings: Sequence[Finding]) -> Dataset:
     """Its notes and row counts say what was changed."""
     fixable = [(finding.kind, finding.fix) for finding in findings if finding.fix]
     asked = {fix.cleaning for _, fix in fixable} - {None}
-    if not asked:
+    if not findings:
         raise UserError("The audit found nothing that a cleaned copy would put right.")
+    if not asked:
+        titles = ". ".join(finding.title for finding in findings)
+        raise UserError(f"No copy was made, since no cleaning puts these findings right: {titles}.")
     account = Account(list(dataset.notes), list(dataset.row_counts))
 
     def keep(kept: np.ndarray, what: str) -> Dataset:

@@ -34,12 +34,14 @@ def audit(
         workspace.check_name("dataset", clean)
     data = load_dataset(entry)
     findings, note = checks.audit(data)
+    # Before the cleaning, which may be refused.
+    if not as_json:
+        for finding in findings:
+            say(f"{finding.title} ({finding.kind})", *(f"  {line}" for line in _lines(finding)), "")
     copy = None if clean is None else save_dataset(workspace, cleaned(data, findings), clean)
     if as_json:
         found = [finding.model_dump(mode="json") for finding in findings]
         return print_json({"findings": found, "note": note, "cleaned": copy and listed(copy)})
-    for finding in findings:
-        say(f"{finding.title} ({finding.kind})", *(f"  {line}" for line in _lines(finding)), "")
     if note:
         say(note)
     if copy:

@@ -7,7 +7,7 @@ import gdmfn
 from gdmfn.audit.finding import Finding
 from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.store import save_dataset
-from tests.audit.planted import LABELS, planted
+from tests.audit.planted import IS_FAKE, LABELS, days, planted
 
 MARKUP = "<b>fake</b>"
 
@@ -33,6 +33,15 @@ def test_there_is_no_copy_of_a_dataset_with_nothing_to_clean(command):
     code, _, errors = command("audit", "fine", "--clean", "finer")
     assert (code, len(Workspace().entries("dataset"))) == (2, 1)
     assert "found nothing" in errors
+
+
+def test_findings_are_shown_when_no_copy_can_be_made(command):
+    save_dataset(Workspace(), planted(published=days(1000 * IS_FAKE)), "apart")
+    code, output, errors = command("audit", "apart", "--clean", "fair")
+    assert (code, len(Workspace().entries("dataset"))) == (2, 1)
+    assert output.startswith("The date predicts the label (time)")
+    assert "found nothing" not in errors
+    assert "The date predicts" in command("audit", "apart", "--clean", "fair", "--json")[2]
 
 
 def section():
