@@ -11,11 +11,12 @@ from gdmfn.audit.finding import Fix
 from gdmfn.audit.prediction import proven_skill, skill
 from gdmfn.audit.sample import FEWEST_IN_A_CLASS, Holdout, Sample
 from gdmfn.data.chronology import article_times
-from gdmfn.data.dataset import Dataset, codes
+from gdmfn.data.dataset import Dataset
+from gdmfn.data.dealing import deal_groups
 from gdmfn.graph.links import source_names
 
 _FEWEST_MATCHED = 30
-_FEWEST_GROUPS, _MOST_FOLDS = 3, 10
+_FEWEST_GROUPS = 3
 _SPLIT_ADVICE = {
     "group": "Use the group split: with whole events held out, this no longer predicts the label.",
     "time": "Use the time split: on the latest articles, this no longer predicts the label.",
@@ -76,10 +77,12 @@ def _splits(sample: Sample) -> Iterator[tuple[Literal["group", "time"], Holdout]
 
 
 def _by_group(sample: Sample, groups: pl.Series) -> Holdout | None:
-    groups = groups.gather(sample.rows)
-    if groups.drop_nulls().n_unique() < _FEWEST_GROUPS:
+    if groups.gather(sample.rows).drop_nulls().n_unique() < _FEWEST_GROUPS:
         return None
-    holdout = Holdout.in_turn((codes(groups) - 1) % _MOST_FOLDS)
+    # All the labelled articles are dealt, as in a run, since the folds depend on the groups' sizes.
+    labelled, folds = sample.dataset.targets >= 0, np.full(len(groups), -1)
+    folds[labelled] = deal_groups(groups.filter(labelled))
+    holdout = Holdout.in_turn(folds[sample.rows])
     return holdout if _has_every_class(sample, holdout) else None
 
 

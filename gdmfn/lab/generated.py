@@ -9,13 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gdmfn.data.assemble import assemble
 from gdmfn.data.dataset import Dataset
+from gdmfn.data.dealing import DEFAULT_FOLDS
 from gdmfn.graph.layout import Layout, lay_out
 from gdmfn.graph.links import Links
 from gdmfn.lab.specimen import Specimen
 from gdmfn.progress import SILENT
 from gdmfn.settings import GraphChoice
 from gdmfn.training.smoothing import Smoother
-from gdmfn.training.splits import DEFAULT_FOLDS
 
 CLASSES = ("hoax", "reliable")
 _CIRCLES, _LINKS_AN_ARTICLE, _OWN_CIRCLE = 3, 6, 0.95

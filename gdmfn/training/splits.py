@@ -10,12 +10,11 @@ import polars as pl
 
 from gdmfn.data.chronology import article_times
 from gdmfn.data.dataset import Dataset, codes
+from gdmfn.data.dealing import DEFAULT_FOLDS, deal_by_size, deal_groups
 from gdmfn.data.joining import with_test_set
 from gdmfn.errors import UserError
 from gdmfn.settings import Settings, SplitKind
 
-DEFAULT_FOLDS = 4
-_MOST_GROUPS_ONE_BY_ONE = 10
 # One group may be nearly everything, or next to nothing. Neither makes a fair part to hold out.
 _LEAST_TRAINING_SHARE = 0.2
 _LEAST_VALIDATION_SHARE = 0.04
@@ -114,7 +113,7 @@ def validation_parts(
     if folds.kind == "group":
         by_group = [
             (training, held)
-            for training, held in cuts(_deal_by_size(codes(dataset.articles["group"])[rows], count))
+            for training, held in cuts(deal_by_size(codes(dataset.articles["group"])[rows], count))
             if min(len(held), len(training)) >= _LEAST_VALIDATION_SHARE * len(rows)
             and len(np.unique(dataset.targets[training])) == len(dataset.labels)
         ][:wanted]
@@ -128,16 +127,6 @@ def _deal_by_class(units: np.ndarray, targets: np.ndarray, count: int) -> np.nda
     _, first, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
     order = np.lexsort((np.random.default_rng(0).random(len(first)), targets[first]))
     return (np.argsort(order) % count)[unit_of_row]
-
-
-def _deal_by_size(units: np.ndarray, count: int) -> np.ndarray:
-    """Give each unit, largest first, to the hand that holds least."""
-    _, unit_of_row, sizes = np.unique(units, return_inverse=True, return_counts=True)
-    hands, held = np.empty(len(sizes), int), np.zeros(count, int)
-    for unit in np.argsort(-sizes, kind="stable"):
-        hands[unit] = held.argmin()
-        held[hands[unit]] += sizes[unit]
-    return hands[unit_of_row]
 
 
 def _folds(kind: SplitKind, dataset: Dataset, of_labelled: np.ndarray, names: list[str]) -> Folds:
@@ -178,10 +167,9 @@ def _group_folds(dataset: Dataset, count: int | None, fewest: int) -> Folds:
             "Use the kfold split, or name more events in a 'group' column."
         )
     names = groups.fill_null("").unique().sort().replace("", "no group").to_list()
-    count = count or (len(names) if len(names) <= _MOST_GROUPS_ONE_BY_ONE else DEFAULT_FOLDS)
-    if count == len(names):
-        return _folds("group", dataset, codes(groups) - 1, names)
-    return _folds("group", dataset, _deal_by_size(codes(groups), count), _numbered(count))
+    dealt = deal_groups(groups, count)
+    count = int(dealt.max()) + 1
+    return _folds("group", dataset, dealt, names if count == len(names) else _numbered(count))
 
 
 def _time_fold(dataset: Dataset, parts: int) -> Folds:

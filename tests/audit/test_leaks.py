@@ -71,6 +71,16 @@ def test_a_split_is_offered_and_then_clears_the_run():
     assert on_score(dataset, "group") == []
 
 
+@pytest.mark.parametrize("apart", [4, 10])
+def test_the_group_split_is_offered_only_if_its_own_folds_clear_the_run(apart):
+    """Each outlet covers two events, which one way of dealing them may keep in one fold."""
+    event = ROWS % 40
+    outlet = event % apart + apart * (event // (2 * apart))
+    columns = {"group": [f"event {one:02}" for one in event], "published": None}
+    dataset = planted(source=[f"outlet{one}.example" for one in outlet], **columns)
+    assert (only_finding(dataset).fix.split == "group") == (on_score(dataset, "group") == [])
+
+
 @pytest.mark.parametrize(
     ("make_id", "bears"),
     [
