@@ -8,6 +8,7 @@ from gdmfn.data.dataset import Dataset
 from gdmfn.settings import Settings
 from gdmfn.training.summary import RunSummary
 from gdmfn.workspace.catalog import Entry, Workspace
+from gdmfn.workspace.saved_runs.contents import NOT_INCLUDED
 from gdmfn.workspace.store import load_summary
 
 
@@ -18,6 +19,8 @@ def provenance(workspace: Workspace, run: Entry, dataset: Dataset) -> dict[str, 
     note = None
     if summary.scoring:
         note = "It scored new articles with another run's model: repeat that run."
+    elif missing := [one for one in summary.notes if one.endswith(NOT_INCLUDED)]:
+        note = " ".join([*missing, "It cannot be repeated from here without that."])
     elif summary.split == "fixed":
         note = "Its folds came from Python: give gdmfn.train those of its export."
     labels = dataset.articles.select("label").write_csv()

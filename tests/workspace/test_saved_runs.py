@@ -14,6 +14,7 @@ from gdmfn.progress import SILENT
 from gdmfn.settings import GraphChoice
 from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Workspace
+from gdmfn.workspace.provenance import provenance
 from gdmfn.workspace.saved_runs.opening import open_saved_run
 from gdmfn.workspace.saved_runs.saving import write_saved_run
 from tests.workspace.helpers import contents, edit_manifest, page
@@ -90,6 +91,18 @@ def test_the_authors_folders_stay_behind(stored, student):
     members = members_of(stored)
     assert not any(b"secret" in one or b"satire" in one for one in members.values())
     assert "encoder set to 'bert'" in store.load_summary(opened(student, members)).notes[0]
+
+
+@pytest.mark.parametrize("setting", ["probabilities", "encoder", "vectors", "table"])
+def test_a_run_is_not_repeated_without_the_file_that_stayed_behind(stored, student, setting):
+    entry, dataset = stored.find("run", "run"), gdmfn.open_dataset("run")
+    assert provenance(student, copy := opened(student, members_of(stored)), dataset)["command"]
+    student.remove(copy)
+    edit_manifest(entry, lambda one: one["summary"]["settings"].update({setting: "/ann/own.csv"}))
+    found = provenance(student, opened(student, members_of(stored)), dataset)
+    assert found["command"] is None
+    assert f"{setting} set to 'own.csv'" in found["note"]
+    assert "cannot be repeated from here" in found["note"]
 
 
 def test_a_file_cannot_choose_a_model_a_cache_or_what_goes_with_it(stored, student, tmp_path):

@@ -26,6 +26,8 @@ from gdmfn.workspace.store import TABLES
 SUFFIX = ".gdmfn"
 ABOUT, LAYOUT = "about.json", "dataset/layout.safetensors"
 TABLE_MEMBERS = {table: f"dataset/{table}.parquet" for table in TABLES}
+# Ends the note that stands for a setting which named a file. Stored runs are known by it.
+NOT_INCLUDED = ", which is not included."
 
 MOST_FILES = 64
 MOST_BYTES = 4 * 10**9  # unpacked; and again for the text in the tables
@@ -74,7 +76,7 @@ def without_own_models(summary: dict[str, Any]) -> dict[str, Any]:
     settings = summary["settings"]
     chosen = {key: settings[key] for key in _SETTINGS_THAT_LOAD if settings.get(key)}
     notes = [
-        f"It was trained with {key} set to '{PureWindowsPath(value).name}', which is not included."
+        f"It was trained with {key} set to '{PureWindowsPath(value).name}'{NOT_INCLUDED}"
         for key, value in chosen.items()
     ]
     return summary | {
