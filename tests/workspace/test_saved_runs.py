@@ -105,6 +105,17 @@ def test_a_run_is_not_repeated_without_the_file_that_stayed_behind(stored, stude
     assert "cannot be repeated from here" in found["note"]
 
 
+@pytest.mark.parametrize("name", ["beliefs.safetensors", store.MODEL, "posts.parquet"])
+def test_opening_says_if_the_copy_already_here_is_damaged(stored, student, name):
+    entry = opened(student, members := members_of(stored))
+    next(student.root.rglob(name)).write_bytes(b"cut")
+    with pytest.raises(UserError, match="already here, but damaged"):
+        opened(student, members)
+    student.remove(entry)
+    dataset = student.find("dataset", (entry := opened(student, members)).details["dataset"])
+    assert store.load_run(entry, store.load_dataset(dataset)).model
+
+
 def test_a_file_cannot_choose_a_model_a_cache_or_what_goes_with_it(stored, student, tmp_path):
     members = members_of(stored)
     described, dataset = json.loads(members["about.json"]), gdmfn.open_dataset("run")

@@ -29,7 +29,7 @@ def open_saved_run(workspace: Workspace, path: Path) -> Entry:
             with ZipFile(file) as archive:
                 about = _about(archive)
                 if (workspace.root / "runs" / about.run_id).exists():
-                    return workspace.find("run", about.run_id)
+                    return _already_here(workspace, about.run_id)
                 checks.require(not (workspace.root / "datasets" / about.run_id).exists())
                 _unpack(archive, unpacked)
             dataset = _dataset(about, unpacked)
@@ -44,6 +44,21 @@ def open_saved_run(workspace: Workspace, path: Path) -> Entry:
         details |= {"dataset": stored.id, "from_a_file": True}
         name = _printable(about.run_name)
         return workspace.publish("run", unpacked / "run", name, details, True, about.run_id)
+
+
+def _already_here(workspace: Workspace, id_: str) -> Entry:
+    try:
+        entry = workspace.find("run", id_)
+        dataset = workspace.find("dataset", entry.details["dataset"])
+        store.load_run(entry, store.load_dataset(dataset))
+        if (entry.folder / store.MODEL).exists():
+            store.load_model(entry)
+    except UserError as error:
+        raise UserError(
+            f"This run is already here, but damaged. Remove it, with 'gdmfn remove {id_}', and "
+            "open the file again."
+        ) from error
+    return entry
 
 
 def _damaged() -> UserError:
