@@ -1,10 +1,13 @@
 import io
 import json
+import shutil
 import zipfile
+from contextlib import nullcontext
 
 import numpy as np
 import polars as pl
 import pytest
+from safetensors.torch import load_file, save_file
 
 import gdmfn
 from gdmfn import UserError
@@ -12,6 +15,7 @@ from gdmfn.arrays import save_arrays
 from gdmfn.jobs.tasks import LayoutTask
 from gdmfn.progress import SILENT
 from gdmfn.settings import GraphChoice
+from gdmfn.tetrathlon.folders import SHIPPED, WEIGHTS
 from gdmfn.workspace import store
 from gdmfn.workspace.catalog import Workspace
 from gdmfn.workspace.provenance import provenance
@@ -114,6 +118,19 @@ def test_opening_says_if_the_copy_already_here_is_damaged(stored, student, name)
     student.remove(entry)
     dataset = student.find("dataset", (entry := opened(student, members)).details["dataset"])
     assert store.load_run(entry, store.load_dataset(dataset)).model
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_a_model_travels_only_with_the_shipped_tetrathlon(stored, student, tmp_path, own):
+    folder, dataset = shutil.copytree(SHIPPED, tmp_path / "mine"), gdmfn.open_dataset("run")
+    if own:
+        save_file(load_file(SHIPPED / WEIGHTS), folder / WEIGHTS, {"trained by": "Ann"})
+    run = gdmfn.train(dataset, views="tone", tetrathlon=str(folder), members=1, layers=0)
+    stored.remove(stored.find("run", "run"))
+    store.save_run(stored, run, stored.find("dataset", "run"), "run")
+    copy = store.load_run(opened(student, members_of(stored)), dataset)
+    with pytest.raises(UserError, match="no model") if own else nullcontext():
+        copy.predict(dataset)
 
 
 def test_a_file_cannot_choose_a_model_a_cache_or_what_goes_with_it(stored, student, tmp_path):

@@ -21,6 +21,7 @@ from gdmfn.language.pretrained import (
     SMALL_ENGLISH,
     SMALL_MULTILINGUAL,
 )
+from gdmfn.tetrathlon.folders import fingerprint
 from gdmfn.workspace.store import TABLES
 
 SUFFIX = ".gdmfn"
@@ -88,4 +89,8 @@ def without_own_models(summary: dict[str, Any]) -> dict[str, Any]:
 def names_own_encoder(model: Arrays) -> bool:
     """Such a model does not travel: it would load a folder or a download that nobody here chose."""
     named = (value for key, value in model.items() if re.fullmatch("views/.*/model", key))
-    return any(not isinstance(one, list) or one[0] not in _STANDARD_ENCODERS for one in named)
+    # Tetrathlon's views keep a hash of its weights, where a plug-in might keep an array.
+    hashes = (value for key, value in model.items() if re.fullmatch("views/.*/weights", key))
+    return any(
+        not isinstance(one, list) or one[0] not in _STANDARD_ENCODERS for one in named
+    ) or any(isinstance(one, list) and one != [fingerprint()] for one in hashes)
