@@ -10,12 +10,18 @@ from gdmfn.arrays import Arrays, under
 from gdmfn.data.dataset import Dataset
 from gdmfn.data.joining import subset
 from gdmfn.devices import choose_device
+from gdmfn.errors import UserError
 from gdmfn.model.network import Inputs, MultiViewNetwork
 from gdmfn.progress import SILENT, Progress
 from gdmfn.training.early import as_available
 from gdmfn.training.summary import RunSummary
 from gdmfn.views.base import Features
 from gdmfn.views.extraction import apply_views
+
+_DAMAGED = (
+    "This run's model is damaged: its weights do not fit its settings. Train the run again, or "
+    "ask for another copy of it."
+)
 
 
 class StoredModel:
@@ -39,7 +45,10 @@ class StoredModel:
 
         def applied(names: Iterable[str], articles: Dataset) -> dict[str, Features]:
             states = {name: under(f"views/{name}", self.arrays) for name in names}
-            return apply_views(states, articles, self._settings, cache, progress)
+            try:
+                return apply_views(states, articles, self._settings, cache, progress)
+            except KeyError as error:
+                raise UserError(_DAMAGED) from error
 
         names = self._summary.views
         found = applied((name for name in names if name not in skipped), dataset)
@@ -66,11 +75,18 @@ class StoredModel:
 
         def built(weights: Arrays) -> MultiViewNetwork:
             network = MultiViewNetwork.seeded(features, len(self._summary.classes), self._settings)
-            network.load_state_dict({name: torch.from_numpy(one) for name, one in weights.items()})
+            try:
+                network.load_state_dict(
+                    {key: torch.from_numpy(one) for key, one in weights.items()}
+                )
+            except (RuntimeError, TypeError) as error:
+                raise UserError(_DAMAGED) from error
             return network.to(self._device)
 
         if fold not in self._networks:
             members = range(self._settings.members)
             stored = (under(f"networks/{fold}/{member}", self.arrays) for member in members)
             self._networks[fold] = [built(weights) for weights in stored if weights]
+        if not self._networks[fold]:
+            raise UserError(_DAMAGED)
         return self._networks[fold]

@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 
 import gdmfn
 from gdmfn import UserError
-from gdmfn.arrays import save_arrays
+from gdmfn.arrays import load_arrays, save_arrays
 from gdmfn.jobs.tasks import LayoutTask
 from gdmfn.progress import SILENT
 from gdmfn.settings import GraphChoice
@@ -151,6 +151,24 @@ def test_a_file_cannot_choose_a_model_a_cache_or_what_goes_with_it(stored, stude
     assert (student.dependants(victim), run.summary.settings.tetrathlon) == ([], None)
     with pytest.raises(UserError, match="no model"):
         run.predict(dataset)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda name, value: (name.replace("offsets", "other"), value),
+        lambda name, value: (name, np.zeros(7) if "offsets" in name else value),
+        lambda name, value: (name, ["text"] if "offsets" in name else value),
+        lambda name, value: (name.replace("networks/1", "other"), value),
+        lambda name, value: (name.replace("terms", "other"), value),
+    ],
+    ids=["name", "shape", "kind", "no network", "no state"],
+)
+def test_weights_that_do_not_fit_get_a_message(stored, change):
+    path = stored.find("run", "run").folder / store.MODEL
+    save_arrays(dict(change(*one) for one in load_arrays(path).items()), path)
+    with pytest.raises(UserError, match="model is damaged"):
+        gdmfn.open_run("run").predict(gdmfn.open_dataset("run"))
 
 
 BAD_FILES = {
