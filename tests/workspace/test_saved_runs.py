@@ -100,7 +100,8 @@ def test_the_authors_folders_stay_behind(stored, student):
 @pytest.mark.parametrize("setting", ["probabilities", "encoder", "vectors", "table"])
 def test_a_run_is_not_repeated_without_the_file_that_stayed_behind(stored, student, setting):
     entry, dataset = stored.find("run", "run"), gdmfn.open_dataset("run")
-    assert provenance(student, copy := opened(student, members_of(stored)), dataset)["command"]
+    copy = opened(student, members_of(stored))
+    assert provenance(student, copy, dataset)["command"]
     student.remove(copy)
     edit_manifest(entry, lambda one: one["summary"]["settings"].update({setting: "/ann/own.csv"}))
     found = provenance(student, opened(student, members_of(stored)), dataset)
