@@ -2,8 +2,9 @@
 
 import polars as pl
 
-from gdmfn.data.dataset import Dataset, is_placeholder
+from gdmfn.data.dataset import Dataset, is_notice
 
+_COPIES_OF_ANY_TEXT = 5
 _MOST_NAMED = 3
 
 
@@ -25,7 +26,7 @@ def _repeated_bodies(articles: pl.DataFrame) -> list[str]:
         articles.filter(text.is_not_null() & text.hash().is_duplicated())
         .group_by("text", maintain_order=True)
         .agg(copies=pl.len(), places=elsewhere)
-        .filter(is_placeholder(pl.col("places"), pl.col("copies")))
+        .filter((pl.col("places") >= _COPIES_OF_ANY_TEXT) | is_notice(pl.col("copies")))
         .sort("copies", descending=True, maintain_order=True)
     )
     notes = [

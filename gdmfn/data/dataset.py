@@ -22,7 +22,7 @@ _NOTICE = (
     r"|\[(removed|deleted)\]"
 )
 _COPIES_OF_A_NOTICE = 3
-_COPIES_OF_ANY_TEXT = 5
+_LONGEST_NOTICE, _MOST_HEADLINES = 1000, 10
 
 ARTICLE_COLUMNS: Columns = {
     "id": pl.String,
@@ -69,10 +69,9 @@ def wording_key(text: pl.Expr) -> pl.Expr:
     return text_key(text.str.replace_all(URL, " ")).replace("", None)
 
 
-def is_placeholder(places: pl.Expr, copies: pl.Expr) -> pl.Expr:
-    """Whether a `text` with so many copies, in so many places, is likely a scraper's mishap."""
-    like_a_notice = pl.col("text").str.head(300).str.contains(_NOTICE)
-    return (places >= _COPIES_OF_ANY_TEXT) | ((copies >= _COPIES_OF_A_NOTICE) & like_a_notice)
+def is_notice(copies: pl.Expr) -> pl.Expr:
+    """Whether a `text` with so many copies is likely a cookie notice or an error page."""
+    return (copies >= _COPIES_OF_A_NOTICE) & pl.col("text").str.head(300).str.contains(_NOTICE)
 
 
 def codes(values: pl.Series) -> np.ndarray:
@@ -130,9 +129,14 @@ class Dataset:
 
     @cached_property
     def bodies(self) -> pl.Series:
-        """Each article's text, or null where that is a placeholder under several headlines."""
+        """Each article's text, or null where that is a placeholder.
+
+        A story that is spread under several headlines is none, or its copies would span folds.
+        """
         titles = pl.col("title").n_unique().over("text")
-        return self.articles.select(pl.when(~is_placeholder(titles, titles)).then("text"))["text"]
+        short = pl.col("text").str.len_chars() <= _LONGEST_NOTICE
+        placeholder = (titles > _MOST_HEADLINES) | (short & is_notice(titles))
+        return self.articles.select(pl.when(~placeholder).then("text"))["text"]
 
     @cached_property
     def wordings(self) -> pl.Series:

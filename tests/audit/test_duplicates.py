@@ -85,7 +85,7 @@ def test_texts_made_from_the_same_stock_sentences_are_no_copies(demo):
 
 @pytest.mark.parametrize(
     ("start", "headlines", "kept"),
-    [("We use cookies", 8, 8), ("We use cookies", 3, 3), ("Leider", 5, 5), ("Otters", 4, 0)],
+    [("We use cookies", 8, 8), ("We use cookies", 3, 3), ("Leider", 11, 11), ("Otters", 8, 0)],
 )
 def test_articles_that_share_only_a_placeholder_are_no_copies(start, headlines, kept):
     body, titles = f"{start} {texts(1, CHINESE, length=80)[0]}", texts(length=6)
