@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 # Before anything imports the hub's client: no test may download a model or find a cached one.
@@ -47,6 +48,17 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("GDMFN_DATA names no folder")
     return folder
+
+
+@pytest.fixture
+def make_read_only(monkeypatch):
+    """As when the owner has shared all that is stored."""
+
+    def switch():
+        stored = {one.id for kind in ("dataset", "run") for one in Workspace().entries(kind)}
+        monkeypatch.setattr(Workspace, "shared_with_visitors", partial(set, stored))
+
+    return switch
 
 
 @pytest.fixture

@@ -50,7 +50,7 @@ def ablate(
     from gdmfn.exports.saving import checked_suffix
     from gdmfn.jobs.study_task import StudyTask
     from gdmfn.settings import Baseline
-    from gdmfn.studies.plan import read_study
+    from gdmfn.studies.plan import LOCAL_RAY, read_study
 
     if address and not ray:
         raise UserError(f"'{address}' is one argument too many. An address goes after --ray.")
@@ -75,7 +75,7 @@ def ablate(
         or None,
         baselines=[*get_args(Baseline)] if baselines == "all" else _listed(baselines),
     )
-    task = StudyTask.of(Workspace(), values, (address or "local") if ray else None)
+    task = StudyTask.of(Workspace(), values, (address or LOCAL_RAY) if ray else None)
     try:
         carry_out(task)
     finally:

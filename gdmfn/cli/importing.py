@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gdmfn.cli.entries import carry_out, listed, look_out_line, report_import
+from gdmfn.cli.options import split_pairs
 from gdmfn.cli.terminal import AsJson, print_json, say
 from gdmfn.errors import UserError
 from gdmfn.workspace.catalog import Workspace
@@ -44,7 +45,7 @@ def import_(
     task = ImportTask(
         paths=paths,
         name=name,
-        columns=_pairs(columns, "--column takes ROLE=HEADER, as in --column text=body"),
+        columns=split_pairs(columns, "--column takes ROLE=HEADER, as in --column text=body"),
         labels=_label_changes(renames, drops),
         look_out_for=look_out_for,
     )
@@ -79,16 +80,5 @@ def relabel(
 
 
 def _label_changes(renames: list[str] | None, drops: list[str] | None) -> dict[str, str | None]:
-    changes = _pairs(renames, "--label takes OLD=NEW, as in --label 1=fake")
+    changes = split_pairs(renames, "--label takes OLD=NEW, as in --label 1=fake")
     return changes | dict.fromkeys(drops or [])
-
-
-def _pairs(given: list[str] | None, usage: str) -> dict[str, str | None]:
-    pairs: dict[str, str | None] = {}
-    for pair in given or []:
-        key, equals, value = map(str.strip, pair.partition("="))
-        if not equals:
-            raise UserError(f"{usage}, not '{pair}'.")
-        if pairs.setdefault(key, value) != value:
-            raise UserError(f"'{key}' is given both as '{pairs[key]}' and as '{value}'. Keep one.")
-    return pairs

@@ -1,4 +1,4 @@
-"""The options that choose a training's settings, shared by several commands."""
+"""Options that several commands share."""
 
 from typing import Annotated, Any
 
@@ -23,10 +23,16 @@ def settings_given(others: list[str] | None, **flags: Any) -> dict[str, Any]:
 
 
 def keyed(pairs: list[str] | None, option: str) -> dict[str, str]:
-    values = {}
-    for pair in pairs or []:
-        key, equals, value = pair.partition("=")
+    given = split_pairs(pairs, f"{option} takes KEY=VALUE, as in {option} layers=3")
+    return {key.replace("-", "_"): value for key, value in given.items()}
+
+
+def split_pairs(given: list[str] | None, usage: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for pair in given or []:
+        key, equals, value = map(str.strip, pair.partition("="))
         if not equals:
-            raise UserError(f"{option} takes KEY=VALUE, as in {option} layers=3, not '{pair}'.")
-        values[key.strip().replace("-", "_")] = value.strip()
-    return values
+            raise UserError(f"{usage}, not '{pair}'.")
+        if pairs.setdefault(key, value) != value:
+            raise UserError(f"'{key}' is given both as '{pairs[key]}' and as '{value}'. Keep one.")
+    return pairs

@@ -18,6 +18,8 @@ from gdmfn.settings import NESTED_VIEWS, PAPER_SMOOTHING, Baseline, Settings
 # What must be equal for two scores to be compared.
 SHARED_BY_ARMS = ("dataset", "test", "split", "folds", "seeds", "same_users")
 MOST_ARMS = 200
+# The address for a Ray that is started on this computer.
+LOCAL_RAY = "local"
 _CHOOSE_VIEWS = {"preset", "views", "table", "baseline", "probabilities"}
 
 

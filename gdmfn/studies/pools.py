@@ -19,10 +19,10 @@ import psutil
 from gdmfn.devices import side_by_side, small_steps
 from gdmfn.errors import UserError
 from gdmfn.progress import SILENT, Progress
+from gdmfn.studies.plan import LOCAL_RAY
 from gdmfn.threads import Threads
 from gdmfn.training.cross_validation import Pool
 
-LOCAL_RAY = "local"
 _BYTES_A_WORKER = 2e9
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _KILLED = (

@@ -17,7 +17,7 @@ from gdmfn.graph.links import Links
 from gdmfn.progress import Progress
 from gdmfn.settings import Baseline
 from gdmfn.training.material import FoldLabels, Learned, Material
-from gdmfn.training.metrics import score
+from gdmfn.training.metrics import LEAST_PROBABILITY, score
 from gdmfn.views.base import Features
 
 SEEDED: tuple[Baseline, ...] = ("decision-tree", "random-forest")
@@ -27,7 +27,6 @@ _DENSE_LENGTHS = (0.1, 0.3, 1)
 _CORRECTION_ALPHAS = (0.1, 0.8)
 _SMOOTHING_ALPHAS = (0.1, 0.3, 0.5, 0.8, 0.95)
 _PROPAGATIONS = 20
-_LEAST_PROBABILITY = 1e-12
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def fit_baseline(material: Material, fold: int, seed: int, progress: Progress) -
         fitted = _correct_and_smooth(fitted, material, known)
 
     def logits(probabilities: np.ndarray) -> np.ndarray:
-        return np.log(probabilities.clip(_LEAST_PROBABILITY)).astype(np.float32)
+        return np.log(probabilities.clip(LEAST_PROBABILITY)).astype(np.float32)
 
     by_member = torch.from_numpy(logits(np.stack(fitted.by_cut, axis=1)))
     return Learned(by_member, logits(fitted.whole), sizes if kind == "majority" else sizes**0)

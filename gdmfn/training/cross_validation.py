@@ -16,7 +16,7 @@ from gdmfn.training.fold import FittedFold, fit_fold
 from gdmfn.training.gathering import gather
 from gdmfn.training.ground import Ground
 from gdmfn.training.new_events import event_gap
-from gdmfn.training.outside import outside_logits, outside_tables
+from gdmfn.training.outside import outside_logits, outside_table
 from gdmfn.training.run import Run
 from gdmfn.training.splits import FixedFolds, make_folds
 from gdmfn.views.extraction import Extractor
@@ -66,13 +66,13 @@ class Training:
         extractor = Extractor(ground.seen, settings, ground.cache)
         costs = sum(extractor.costs), 0, _FOLD_COST * len(self.units)
         extracting, preparing, self._progress = progress.split(costs)
-        brought = outside_tables(ground, settings, extractor.keys)
-        given = outside_logits(ground, brought[0]) if settings.probabilities else None
+        brought = outside_table(ground, settings, extractor.keys)
+        given = outside_logits(ground, brought) if brought and settings.probabilities else None
         with gpu_memory_explained():
             self._views = extractor.extract(extracting)
             preparing.report("Preparing for articles with few posts or none")
             self._material = ground.material(variants, self._views, given, preparing)
-        self._unvouched = not all(table.by_fold for table in brought)
+        self._unvouched = bool(brought and not brought.by_fold)
         self._parts: list[Progress] = []
         self._futures: list[Future[FittedFold]] = []
         self._workers, self._seconds = 1, time.perf_counter() - started

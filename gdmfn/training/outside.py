@@ -29,13 +29,13 @@ def folds_table(ground: Ground, settings: Settings) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def outside_tables(ground: Ground, settings: Settings, views: Collection[str]) -> list[ByArticle]:
+def outside_table(ground: Ground, settings: Settings, views: Collection[str]) -> ByArticle | None:
     """The probabilities or the vectors that a run brings, known to be of its folds."""
     path = settings.probabilities or (settings.table if "table" in views else None)
-    tables = [ByArticle.read(Path(path))] if path else []
-    for table in tables:
-        _check_folds(ground, settings, table)
-    return tables
+    if not path:
+        return None
+    _check_folds(ground, settings, table := ByArticle.read(Path(path)))
+    return table
 
 
 def outside_logits(ground: Ground, source: ByArticle) -> np.ndarray:

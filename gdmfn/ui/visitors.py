@@ -34,7 +34,7 @@ def make_read_only(shared: Collection[Entry] = ()) -> None:
 def guard_server() -> None:
     """Call once Streamlit has read its options, and before the first visitor arrives."""
     writable = is_loopback(config.get_option("server.address")) or os.getenv(ALLOW_WRITES) == "1"
-    if not Workspace.shared_with_visitors and (is_read_only() or not writable):
+    if not (writable or is_read_only()):
         make_read_only()
     if is_read_only():
         # A traceback names the server's files, and Streamlit takes uploads that no page asked for.
@@ -44,7 +44,7 @@ def guard_server() -> None:
 
 def is_read_only() -> bool:
     """For leaving out controls. It is `Workspace` that refuses the changes."""
-    return bool(Workspace.shared_with_visitors) or "GDMFN_READ_ONLY" in os.environ
+    return bool(Workspace.shared_with_visitors)
 
 
 def fit_to_show(error: str) -> str:

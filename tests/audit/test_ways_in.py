@@ -52,9 +52,9 @@ def section():
 
 
 @pytest.mark.parametrize("read_only", [False, True])
-def test_the_page_audits_on_request_and_keeps_markup_as_text(leaky, read_only, monkeypatch):
+def test_the_page_audits_on_request_and_keeps_markup_as_text(leaky, read_only, make_read_only):
     if read_only:
-        monkeypatch.setenv("GDMFN_READ_ONLY", "1")
+        make_read_only()
     app = AppTest.from_function(section, default_timeout=60).run()
     assert not app.get("plotly_chart")
     app.button[0].click().run()

@@ -196,6 +196,6 @@ def test_a_cancelled_download_leaves_nothing(serve, home):
     assert not leftovers(home)
 
 
-def test_a_read_only_page_offers_no_download(monkeypatch):
-    monkeypatch.setenv("GDMFN_READ_ONLY", "1")
+def test_a_read_only_page_offers_no_download(make_read_only):
+    make_read_only()
     assert not button(data_page(), "Download and import")

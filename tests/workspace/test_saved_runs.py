@@ -207,12 +207,12 @@ def test_a_layout_of_other_articles_is_refused(stored, student, tmp_path):
         opened(student, members_of(stored) | {"dataset/layout.safetensors": path.read_bytes()})
 
 
-def test_a_read_only_page_neither_saves_nor_opens(stored, monkeypatch):
+def test_a_read_only_page_neither_saves_nor_opens(stored, make_read_only):
     def offered():
         shown = page("train")
         labels = {one.label for one in (*shown.expander, *shown.get("download_button"))}
         return labels & {"Open a saved run", "Save as one file"}
 
     assert len(offered()) == 2
-    monkeypatch.setenv("GDMFN_READ_ONLY", "1")
+    make_read_only()
     assert not offered()
