@@ -1,20 +1,24 @@
 """Tables of numbers that were computed elsewhere for a dataset's articles: vectors or beliefs."""
 
 import hashlib
+import re
+from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from gdmfn.data.dataset import positions
-from gdmfn.data.sheets import read_sheets
-from gdmfn.data.sources import SourceFile
+from gdmfn.data.sheets import read_sheets, table_files
+from gdmfn.data.sources import list_files
 from gdmfn.errors import UserError
 from gdmfn.progress import SILENT
 
 # What an export of folds or of predictions holds beside the numbers.
 _NOT_NUMBERS = ("id", "fold", "role", "label")
+# pandas saves its index too. In a file sorted by class, that is the label.
+_ROW_NUMBERS = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|index|level_0")
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,10 @@ class ByArticle:
         if path.suffix.lower() == ".parquet":
             table = _with_lists_spread(path)
         else:
-            file = SourceFile(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)
-            table = read_sheets([file], SILENT, [])[0].table
-        table = table.rename({c: c.lower() for c in table.columns if c.lower() in _NOT_NUMBERS})
+            table = _first_table(path)
+        table = table.drop(filter(_ROW_NUMBERS.fullmatch, table.columns))
+        spelled = {name.lower(): name for name in table.columns if name.lower() in _NOT_NUMBERS}
+        table = table.rename({name: low for low, name in spelled.items() if low not in table})
         if "id" not in table:
             raise UserError(f"{path.name} needs a column 'id' that holds the articles' ids.")
         # Our own CSV puts an apostrophe before what a spreadsheet would take for a formula.
@@ -49,7 +54,7 @@ class ByArticle:
 
     @property
     def columns(self) -> list[str]:
-        return [name for name in self.table.columns if name not in _NOT_NUMBERS]
+        return [name for name in self.table.columns if name.lower() not in _NOT_NUMBERS]
 
     def rows(self, ids: pl.Series) -> list[pl.DataFrame]:
         """Those articles' rows, in order: once, or for each fold."""
@@ -91,6 +96,15 @@ def _existing(path: Path) -> Path:
     if not (path := path.expanduser()).is_file():
         raise UserError(f"There is no file {path}. Check the spelling of the path.")
     return path
+
+
+def _first_table(path: Path) -> pl.DataFrame:
+    """Without any first column that has no header, which is an index."""
+    with ExitStack() as closing:
+        if not (files := table_files(list_files([path], SILENT, closing))):
+            raise UserError(f"{path.name} is not a table. Save it as CSV or Parquet, with ids.")
+        sheet = read_sheets(files, SILENT, [])[0]
+    return sheet.table.drop(name for name in sheet.table.columns[:1] if not sheet.written[name])
 
 
 def _with_lists_spread(path: Path) -> pl.DataFrame:

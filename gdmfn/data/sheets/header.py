@@ -39,7 +39,7 @@ def find_header(rows: Rows) -> Heading:
     for at, cells in enumerate(filled[:_HEADER_WITHIN_ROWS]):
         names = {column_name(cell) for cell in cells if is_known(cell)}
         # A known name elsewhere is likelier a title, or a cell that happens to say 'article'.
-        if any(map(_is_data, cells)):
+        if any(map(_is_data, cells)) and not ("id" in names and _is_numbering(cells)):
             fits = len(names & {*ROLES}) > 1 or (at == first and (len(names) > 1 or names & _WORDS))
         else:
             after_a_title = names & _WORDS and len(filled[0]) == 1
@@ -76,11 +76,16 @@ def _is_data(cell: str) -> bool:
     return bool(_FIGURE.fullmatch(cell) or _PROSE.fullmatch(cell))
 
 
+def _is_numbering(cells: Sequence[str]) -> bool:
+    """A data frame's columns without names are saved as 0, 1, 2 and so on."""
+    figures = [*filter(_is_data, cells)]
+    return figures == [*map(str, range(len(figures)))]
+
+
 def _stands_out(row: Sequence[str], below: Rows) -> bool:
     """Whether a row of unknown words is unlike the rows under it."""
     cells = [cell.strip() for cell in row]
-    # A data frame without names is saved with its columns numbered from 0.
-    if len(cells) > 1 and [*filter(None, cells)] == [*map(str, range(sum(map(bool, cells))))]:
+    if len(cells) > 1 and all(map(str.isdigit, filter(None, cells))) and _is_numbering(cells):
         return True
     columns = [
         (cell, column)
