@@ -13,7 +13,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -35,6 +35,7 @@ _BLOCK_BYTES = 2**22
 _BYTES_IN_MEMORY = 400 * 10**6
 _TAR_HEADER_BYTES = 2**16
 _ZIP_DIRECTORY_BYTES = 150 * 10**6
+_UTF8_FLAG = 0x800
 # Zip files raise RuntimeError when they are encrypted or use an unknown compression. Both kinds
 # let LookupError, OverflowError and ValueError through from a garbled header.
 _DAMAGE = (EOFError, LookupError, OSError, OverflowError, RuntimeError, ValueError)
@@ -96,7 +97,15 @@ def _zip_members(path: Path, closing: ExitStack) -> Iterator[Member]:
     for member in archive.infolist():
         if not member.filename.endswith(("/", "\\")):
             read = partial(_unzipped, path.name, archive, member)
-            yield Member(f"{path.name}/{member.filename}", member.file_size, read)
+            yield Member(f"{path.name}/{_zip_name(member)}", member.file_size, read)
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without the flag that says so."""
+    with suppress(UnicodeError):
+        if not member.flag_bits & _UTF8_FLAG:
+            return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def _unzipped(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

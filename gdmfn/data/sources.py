@@ -18,7 +18,7 @@ from gdmfn.progress import Progress
 
 # What spreadsheets and editors save. Rarer ones would only be mistaken for these in a short file.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "gb18030", "big5", "cp932"]
-_ENCODINGS += ["cp949", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
+_ENCODINGS += ["cp949", "mac-roman", *(f"cp{page}" for page in range(1250, 1257))]
 _COPY = re.compile(r"copy \d+")
 
 
@@ -70,6 +70,8 @@ def list_files(
             found.append(file)
             limits.check_files(path.name, len(files) + len(found))
             limits.check_total_size(path.name, total := total + file.size)
+        # An archive may have been made from within a hidden folder, such as a download cache.
+        found = [file for file in found if not _is_hidden(file.path.parts[1:])] or found
         if not any(file.size for file in found):
             raise UserError(f"{path.name} is empty. Choose a file that holds articles.")
         # Two archives or folders of one name must not look like one.
@@ -87,9 +89,13 @@ def files_in(path: Path, progress: Progress, closing: ExitStack) -> Iterator[Sou
         # A name that is not UTF-8 arrives with lone surrogates, which no table can hold.
         place = PurePosixPath(name.replace("\\", "/").encode(errors="replace").decode())
         limits.check_path(place)
-        if not any(part.startswith((".", "__MACOSX", "~$")) for part in place.parts[-2:]):
+        if not _is_hidden(place.parts[1:][-2:] or place.parts):
             too_large = size > limits.MAX_FILE_BYTES
             yield SourceFile(place, size, partial(_refuse, place.name) if too_large else read)
+
+
+def _is_hidden(parts: Sequence[str]) -> bool:
+    return any(part.startswith((".", "__MACOSX", "~$")) for part in parts if part != "..")
 
 
 def _refuse(name: str) -> bytes:
@@ -109,9 +115,26 @@ def _members(path: Path, progress: Progress, closing: ExitStack) -> Iterator[Mem
 
 def _folder_members(root: Path) -> Iterator[Member]:
     count = 0
-    for folder, folders, names in os.walk(root):
+    for folder, folders, names in os.walk(root, onerror=_raise, followlinks=True):
+        folders[:] = [
+            name
+            for name in folders
+            if not (_is_hidden([name]) or _leads_back(Path(folder, name), root))
+        ]
         place = PurePosixPath(root.name or "folder", *Path(folder).parts[len(root.parts) :])
         limits.check_path(place)
         limits.check_files(root.name, count := count + len(folders) + len(names))
         for file in filter(Path.is_file, map(Path(folder).joinpath, names)):
             yield Member(f"{place}/{file.name}", file.stat().st_size, file.read_bytes)
+
+
+def _leads_back(folder: Path, root: Path) -> bool:
+    """Whether it is a link that would have the same files read twice."""
+    if not folder.is_symlink():
+        return False
+    target = folder.resolve()
+    return target.is_relative_to(root) or root.is_relative_to(target)
+
+
+def _raise(error: OSError) -> None:
+    raise error

@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from gdmfn.data.limits import MAX_BYTES, MAX_FILES
 from gdmfn.data.preview import sample_sheets
 from gdmfn.data.sheets.sheet import Sheet
 from gdmfn.jobs.runner import new_job
@@ -20,7 +21,7 @@ from gdmfn.workspace.catalog import Workspace
 _NAME_BYTES = 100
 # Windows takes these for devices, whatever the extension.
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)")
-_FORMATS = """
+_FORMATS = f"""
 | You have | It needs |
 |---|---|
 | A table of articles: CSV, TSV, Excel, JSON, JSON Lines or Parquet | A title or a text |
@@ -34,8 +35,8 @@ _FORMATS = """
 Columns may have any names: you see the guess, and can correct it. Training needs labels. With
 posts, the graph links articles that the same users posted about.
 
-A file may be 1 GB, and an upload may unpack to 8 GB and 500,000 files. Archives inside archives are
-not opened.
+A file may be 1 GB, and an upload may unpack to {MAX_BYTES // 10**9} GB and {MAX_FILES:,} files.
+Archives inside archives are not opened.
 """
 
 

@@ -1,6 +1,7 @@
 import gzip
 import json
 import shutil
+import zipfile
 from datetime import UTC, datetime
 
 import polars as pl
@@ -207,6 +208,34 @@ def test_text_files_with_titles_in_parallel_folders(tmp_path):
     expected = [(f"No. {number}", *row) for number, row in enumerate(ROWS)] * 2
     assert sorted(dataset.articles.select("title", "text", "label").rows()) == sorted(expected)
     assert dataset.articles["id"][0] == "one/fake/0"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_names_in_a_zip_that_does_not_say_how_they_are_written(tmp_path, encoding):
+    name = "vérifié".encode(encoding)
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.writestr(f"{'x' * len(name)}/1.txt", TEXTS[0])
+        archive.writestr("démenti/2.txt", TEXTS[1])
+    write(path, path.read_bytes().replace(b"x" * len(name), name))
+    assert gdmfn.load(path).labels == {"démenti": 1, "vérifié": 1}
+
+
+def test_only_what_is_hidden_within_the_chosen_folder_is_left_out(tmp_path):
+    folder = tmp_path / "home" / ".cache" / "sets" / ".mine"
+    write_csv(folder.parent / "news.csv", [HEADER, *ROWS])
+    from_within = shutil.make_archive(tmp_path / "a", "zip", tmp_path / "home")
+    write_csv(folder / "news.csv", [HEADER, *ROWS])
+    write_csv(folder / ".venv" / "lib" / "sample.csv", [HEADER, ["Buy pills now", "spam"]])
+    for path in (folder, from_within, shutil.make_archive(tmp_path / "b", "zip", folder)):
+        assert texts_and_labels(gdmfn.load(path)) == ROWS
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    write(tmp_path / "set" / "fake" / "1.txt", TEXTS[0])
+    write(tmp_path / "elsewhere" / "2.txt", TEXTS[1])
+    for name, target in {"real": "elsewhere", "again": "set/fake", "up": "."}.items():
+        (tmp_path / "set" / name).symlink_to(tmp_path / target)
+    assert gdmfn.load(tmp_path / "set").labels == {"fake": 1, "real": 1}
 
 
 @pytest.mark.parametrize(
