@@ -57,6 +57,6 @@ def series_colours(count: int) -> list[str]:
     return [_PALETTE[place % len(_PALETTE)] for place in range(count)]
 
 
-def community_colours(communities: np.ndarray) -> list[str]:
-    """For the largest few. The rest are grey."""
-    return _PALETTE[: communities.max() + 1]
+def community_looks(communities: np.ndarray) -> list[tuple[str, str]]:
+    """A colour and a shape for the largest few. The rest are grey."""
+    return [*zip(_PALETTE, _SHAPES, strict=True)][: communities.max() + 1]

@@ -67,7 +67,7 @@ function colouring(graph, mode, from, to, ink) {
   }
   if (mode === "community") {
     const largest = { looks: graph.communityLooks, lookOf: (row) => graph.communities[row] };
-    const others = { name: "smaller communities, or none", colour: graph.grey, opacity: 0.5 };
+    const others = { name: "smaller communities, or none", colour: graph.grey, symbol: graph.unsureShape, opacity: 0.5 };
     return except(largest, (row) => !graph.communityLooks[graph.communities[row]], others);
   }
   if (mode === "effect") {

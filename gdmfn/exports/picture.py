@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from gdmfn.analysis.words import graph_sentence
-from gdmfn.colours import GREY, UNSURE_SHAPE, class_colours, class_shapes, community_colours
+from gdmfn.colours import GREY, UNSURE_SHAPE, class_colours, class_shapes, community_looks
 from gdmfn.data.dataset import Dataset
 from gdmfn.exports.figures import MARKERS, drawing, for_xml
 from gdmfn.graph.layout import Layout
@@ -42,9 +42,12 @@ class Picture:
 
     def looks(self, layer: int = -1) -> list[Look]:
         if not self.run:
-            found, colours = self.layout.communities, community_colours(self.layout.communities)
-            named = [Look(f"community {k + 1}", one, found == k) for k, one in enumerate(colours)]
-            return [Look("others", GREY, (found < 0) | (found >= len(colours))), *named]
+            found = self.layout.communities
+            named = [
+                Look(f"community {place + 1}", colour, found == place, shape)
+                for place, (colour, shape) in enumerate(community_looks(found))
+            ]
+            return [Look("others", GREY, (found < 0) | (found >= len(named)), UNSURE_SHAPE), *named]
         classes, subjects = self.run.summary.classes, self.run.subjects
         called, unsure = self.run.beliefs.layers[layer].argmax(1), self.run.beliefs.unsure[layer]
         return [

@@ -17,7 +17,7 @@ from gdmfn.colours import (
     UNSURE_SHAPE,
     class_colours,
     class_shapes,
-    community_colours,
+    community_looks,
 )
 from gdmfn.data.dataset import Dataset
 from gdmfn.files import ASSETS
@@ -104,8 +104,8 @@ def graph_view(
     `story` has a sentence for each layer. `on_move` hears of the `layer` and `colour` chosen.
     `key` identifies what is drawn: while it stays the same, so do the zoom and the controls.
     """
-    classes, colours = list(dataset.labels), community_colours(layout.communities)
-    words = [""] * len(colours) if communities is None else communities["words"]
+    classes, looks = list(dataset.labels), community_looks(layout.communities)
+    words = [""] * len(looks) if communities is None else communities["words"]
     data = {
         "key": key,
         "plotlyUrl": PLOTLY_URL,
@@ -125,8 +125,12 @@ def graph_view(
         "selected": selected,
         "answers": {task: _answer_colouring(answers, task) for task in TASKS} if answers else {},
         "communityLooks": [
-            {"name": f"{place + 1}: {', '.join(words[place].split(', ')[:3])}", "colour": colour}
-            for place, colour in enumerate(colours)
+            {
+                "name": f"{place + 1}: {', '.join(words[place].split(', ')[:3])}",
+                "colour": colour,
+                "symbol": shape,
+            }
+            for place, (colour, shape) in enumerate(looks)
         ],
         "communities": _packed(layout.communities, "<i2"),
         "positions": _packed(layout.positions, "<f4"),
