@@ -35,11 +35,14 @@ class ByArticle:
             table = _with_lists_spread(path)
         else:
             table = _first_table(path)
-        table = table.drop(filter(_ROW_NUMBERS.fullmatch, table.columns))
+        table = table.drop(name for name in table.columns if _ROW_NUMBERS.fullmatch(name))
         spelled = {name.lower(): name for name in table.columns if name.lower() in _NOT_NUMBERS}
         table = table.rename({name: low for low, name in spelled.items() if low not in table})
         if "id" not in table:
-            raise UserError(f"{path.name} needs a column 'id' that holds the articles' ids.")
+            raise UserError(
+                f"{path.name} needs a column 'id' that holds the articles' ids, in a header whose "
+                "other columns are named in words or numbered from 0."
+            )
         # Our own CSV puts an apostrophe before what a spreadsheet would take for a formula.
         ids = pl.col("id").cast(pl.String).str.strip_chars().str.replace(r"^'([=+\-@])", "$1")
         table = table.with_columns(ids.str.normalize("NFC"))

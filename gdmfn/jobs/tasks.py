@@ -3,6 +3,7 @@
 The engine is imported inside `run`, so that a page can describe a task without loading torch.
 """
 
+from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Literal
@@ -27,7 +28,7 @@ class ImportTask(BaseModel):
     name: str
     rename: bool = False
     within: str | None = None
-    columns: dict[str, str | None] = {}
+    columns: Mapping[str, str | None] = {}
     labels: dict[str, str | None] = {}
     look_out_for: str | None = None
 
