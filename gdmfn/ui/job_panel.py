@@ -112,7 +112,7 @@ def _live(job: Job, cancellable: bool) -> None:
         if status.seconds_left is not None:
             text += f" ({duration(status.seconds_left)} left)"
         st.progress(min(status.fraction, 1.0), literal(text))
-        if status.notice:
+        if status.notice not in (None, status.stage):
             st.text(status.notice)
         if cancellable:
             st.caption(

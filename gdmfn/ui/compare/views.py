@@ -34,6 +34,7 @@ def differences_view(comparison: Comparison) -> None:
     number = st.column_config.NumberColumn
     st.dataframe(
         comparison.table(),
+        height="content",
         hide_index=True,
         placeholder="",
         column_config={
@@ -56,7 +57,7 @@ def differences_view(comparison: Comparison) -> None:
                 label, f"comparison{suffix}", partial(COMPARISON_FORMATS[suffix], comparison)
             )
     st.subheader("The settings that differ", anchor=False)
-    st.dataframe(breakdowns.differing_settings(comparison.runs), hide_index=True)
+    st.dataframe(breakdowns.differing_settings(comparison.runs), height="content", hide_index=True)
 
 
 def breakdowns_view(comparison: Comparison) -> None:
@@ -70,12 +71,10 @@ def breakdowns_view(comparison: Comparison) -> None:
                 st.subheader(
                     title.partition(":")[0], anchor=False, help=title.partition(": ")[2] or None
                 )
-                figure = figures.breakdown(table, score, by_layer=title == "By layer")
-                charts.show(
-                    figure,
-                    title,
-                    max(340, 170 + 34 * table["part"].n_unique() * (title != "By layer")),
-                )
+                by_layer = title == "By layer"
+                plot = max(280, 80 + 44 * table["part"].n_unique() * (not by_layer))
+                legend = min(20 * table["arm"].n_unique(), plot)
+                charts.show(figures.breakdown(table, score, by_layer), title, plot + legend)
     sentence(
         "Means over seeds. In brackets are the articles: small parts differ by chance.", "note"
     )
