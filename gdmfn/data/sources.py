@@ -115,25 +115,16 @@ def _members(path: Path, progress: Progress, closing: ExitStack) -> Iterator[Mem
 
 def _folder_members(root: Path) -> Iterator[Member]:
     count = 0
-    for folder, folders, names in os.walk(root, onerror=_raise, followlinks=True):
-        folders[:] = [
-            name
-            for name in folders
-            if not (_is_hidden([name]) or _leads_back(Path(folder, name), root))
-        ]
+    for folder, folders, names in os.walk(root, onerror=_raise):
+        folders[:] = [name for name in folders if not _is_hidden([name])]
         place = PurePosixPath(root.name or "folder", *Path(folder).parts[len(root.parts) :])
         limits.check_path(place)
         limits.check_files(root.name, count := count + len(folders) + len(names))
         for file in filter(Path.is_file, map(Path(folder).joinpath, names)):
             yield Member(f"{place}/{file.name}", file.stat().st_size, file.read_bytes)
-
-
-def _leads_back(folder: Path, root: Path) -> bool:
-    """Whether it is a link that would have the same files read twice."""
-    if not folder.is_symlink():
-        return False
-    target = folder.resolve()
-    return target.is_relative_to(root) or root.is_relative_to(target)
+        # Followed, a link could bring in private files. Listed, it is reported as not read.
+        for link in filter(Path.is_symlink, map(Path(folder).joinpath, folders)):
+            yield Member(f"{place}/{link.name} (a link to a folder)", 0, bytes)
 
 
 def _raise(error: OSError) -> None:

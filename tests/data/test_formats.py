@@ -230,12 +230,13 @@ def test_only_what_is_hidden_within_the_chosen_folder_is_left_out(tmp_path):
         assert texts_and_labels(gdmfn.load(path)) == ROWS
 
 
-def test_a_linked_folder_is_read_once(tmp_path):
+def test_a_linked_folder_is_reported_as_not_read(tmp_path):
     write(tmp_path / "set" / "fake" / "1.txt", TEXTS[0])
     write(tmp_path / "elsewhere" / "2.txt", TEXTS[1])
-    for name, target in {"real": "elsewhere", "again": "set/fake", "up": "."}.items():
-        (tmp_path / "set" / name).symlink_to(tmp_path / target)
-    assert gdmfn.load(tmp_path / "set").labels == {"fake": 1, "real": 1}
+    (tmp_path / "set" / "real").symlink_to(tmp_path / "elsewhere")
+    dataset = gdmfn.load(tmp_path / "set")
+    assert dataset.texts.to_list() == TEXTS[:1]
+    assert "not read, such as real (a link to a folder)" in dataset.notes[-1]
 
 
 @pytest.mark.parametrize(
