@@ -162,5 +162,5 @@ def _opened(dataset: Dataset | str) -> Dataset:
 
 
 def open_run(name: str) -> Run:
-    entry = Workspace().find("run", name)
-    return store.load_run(entry, open_dataset(entry.details["dataset"]))
+    workspace = Workspace()
+    return store.load_run_and_dataset(workspace, workspace.find("run", name))

@@ -1,6 +1,7 @@
 """Everything that decides a run, as one frozen record for the CLI, the app and stored runs."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any, Literal, Self
@@ -86,8 +87,7 @@ class GraphChoice(BaseModel):
 
 _OF_THE_TEXT = ("words", "characters", "sentence", "similar", "tone")
 _DMFN_VIEWS = ("tfidf", "word2vec", "node2vec", "timeseries")
-# These are not one row an article, so no baseline can read them.
-NESTED_VIEWS = ("gnn", "robert")
+_NESTED_VIEWS = ("gnn", "robert")
 PRESET_VIEWS: dict[Preset, tuple[str, ...]] = {
     "auto": (*_OF_THE_TEXT, "tfidf", "users", "profiles", "timeseries"),
     "dmfn": _DMFN_VIEWS,
@@ -128,6 +128,11 @@ _PRESET_VALUES: dict[str, dict[str, Any]] = {
         "layers": 0,
     },
 }
+
+
+def baseline_views(views: Iterable[str]) -> tuple[str, ...]:
+    """A baseline can read only those that are one row an article."""
+    return tuple(view for view in views if view not in _NESTED_VIEWS) or ("tfidf",)
 
 
 def _setting(default: Any, description: str, **bounds: Any) -> Any:
@@ -228,7 +233,7 @@ class Settings(BaseModel):
             return ()
         usual = PRESET_VIEWS[self.preset]
         if self.baseline:
-            usual = tuple(view for view in usual if view not in NESTED_VIEWS) or ("tfidf",)
+            usual = baseline_views(usual)
         return self.views or (*usual, *["table"] * bool(self.table))
 
     @property

@@ -17,9 +17,7 @@ datasets = {one.id: one for one in workspace.entries("dataset") if not one.detai
 models = [
     run
     for run in workspace.entries("run")
-    if run.details["dataset"] in datasets
-    and not run.details["summary"]["scoring"]
-    and (run.folder / MODEL).exists()
+    if run.details["dataset"] in datasets and not run.is_scoring and (run.folder / MODEL).exists()
 ]
 with st.columns(2)[0]:
     entry = choose("run", models)

@@ -41,11 +41,10 @@ def by_layer(comparison: Comparison) -> pl.DataFrame:
 def by_class(comparison: Comparison) -> pl.DataFrame:
     """Each class's F1, over all the tested articles."""
     base, rows = comparison.base, []
-    tested = comparison.tested - 1
+    one_fold = np.where(comparison.tested, 0, -1)
     for name, run in comparison.comparable.items():
-        actual, called, right = tallies(base.dataset.targets, calls_of(run), tested)[:, 0].swapaxes(
-            0, 1
-        )
+        counts = tallies(base.dataset.targets, calls_of(run), one_fold)[:, 0]
+        actual, called, right = counts.swapaxes(0, 1)
         scores = (2 * right / (actual + called).clip(1)).mean(0)
         found = zip(base.summary.classes, actual[0].tolist(), scores.tolist(), strict=False)
         rows += [(name, *one) for one in found if one[1]][:_MOST_PARTS]

@@ -125,10 +125,10 @@ class ScoreTask(BaseModel):
     def run(self, workspace: Workspace, progress: Progress) -> Entry:
         progress.report("Starting")
         from gdmfn.training.prediction import score_articles
-        from gdmfn.workspace.store import load_dataset, load_run, save_scored
+        from gdmfn.workspace.store import load_dataset, load_run_and_dataset, save_scored
 
         source, new = workspace.find("run", self.source), workspace.find("dataset", self.dataset)
-        run = load_run(source, load_dataset(workspace.find("dataset", source.details["dataset"])))
+        run = load_run_and_dataset(workspace, source)
         cache = workspace.cache(new.details["fingerprint"])
         scored = score_articles(run, load_dataset(new), self.same_users, cache, progress)
         progress.report("Saving", 1)

@@ -105,6 +105,6 @@ def dropped(values: Tensor, share: float, noise: torch.Generator | None) -> Tens
         return values
     bits = torch.empty(-(-values.numel() // 4), dtype=torch.int64, device=values.device)
     draws = bits.random_(-(2**63), None, generator=noise).view(torch.int16)[: values.numel()]
-    # Compared in place: a cast from bool would take four times as long as all the rest.
+    # Compared in place: a cast from bool is several times slower than one from int16.
     kept = draws.view(values.shape).ge_(int(share * 2**16) - 2**15)
     return values * kept.to(values.dtype).mul_(1 / (1 - share))

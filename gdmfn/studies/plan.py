@@ -13,7 +13,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gdmfn.errors import UserError
-from gdmfn.settings import NESTED_VIEWS, PAPER_SMOOTHING, Baseline, Settings
+from gdmfn.settings import PAPER_SMOOTHING, Baseline, Settings, baseline_views
 
 # What must be equal for two scores to be compared.
 SHARED_BY_ARMS = ("dataset", "test", "split", "folds", "seeds", "same_users")
@@ -144,7 +144,7 @@ class Study(Table):
             cell = dict(zip(self.grid, values, strict=True))
             name = ", ".join(f"{key}={value}" for key, value in cell.items())
             yield table(name, views_with(**cell) if _CHOOSE_VIEWS & cell.keys() else start, **cell)
-        flat = [view for view in start if view not in NESTED_VIEWS] or ["tfidf"]
+        flat = [*baseline_views(start)]
         for baseline in self.baselines:
             plain = {"layers": 0, "through_layers": False, "probabilities": None}
             yield table(baseline, flat, baseline=baseline, **plain)

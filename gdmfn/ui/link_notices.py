@@ -9,7 +9,7 @@ from gdmfn.workspace.manifest import KINDS
 
 def link_notices(workspace: Workspace, in_lab: bool) -> None:
     for kind in KINDS:
-        named = set(filter(None, st.query_params.get_all(kind))) - set(NAMES * in_lab)
+        named = set(filter(None, st.query_params.get_all(kind))) - set(NAMES if in_lab else ())
         if named and named - {entry.id for entry in workspace.entries(kind)}:
             st.warning(
                 f"The {kind} that this link names is not in this workspace.",

@@ -55,6 +55,11 @@ class Entry:
         return bool(self.details.get("from_a_file"))
 
     @property
+    def is_scoring(self) -> bool:
+        """It is another run's model on new articles."""
+        return bool(self.details["summary"]["scoring"])
+
+    @property
     def is_baseline(self) -> bool:
         return self.kind == "run" and bool(self.details["summary"]["settings"].get("baseline"))
 

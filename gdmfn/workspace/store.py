@@ -159,6 +159,10 @@ def load_model(entry: Entry) -> Arrays:
         return load_arrays(entry.folder / MODEL)
 
 
+def load_run_and_dataset(workspace: Workspace, entry: Entry) -> Run:
+    return load_run(entry, load_dataset(workspace.find("dataset", entry.details["dataset"])))
+
+
 def load_run(entry: Entry, dataset: Dataset) -> Run:
     @cache
     def open_model() -> "StoredModel":

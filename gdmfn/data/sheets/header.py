@@ -39,7 +39,8 @@ def find_header(rows: Rows) -> Heading:
     for at, cells in enumerate(filled[:_HEADER_WITHIN_ROWS]):
         names = {column_name(cell) for cell in cells if is_known(cell)}
         # A known name elsewhere is likelier a title, or a cell that happens to say 'article'.
-        if any(map(_is_data, cells)) and not ("id" in names and _is_numbering(cells)):
+        data = [*filter(_is_data, cells)]
+        if data and not ("id" in names and _is_numbering(data)):
             fits = len(names & {*ROLES}) > 1 or (at == first and (len(names) > 1 or names & _WORDS))
         else:
             after_a_title = names & _WORDS and len(filled[0]) == 1
@@ -76,16 +77,15 @@ def _is_data(cell: str) -> bool:
     return bool(_FIGURE.fullmatch(cell) or _PROSE.fullmatch(cell))
 
 
-def _is_numbering(cells: Sequence[str]) -> bool:
+def _is_numbering(cells: list[str]) -> bool:
     """A data frame's columns without names are saved as 0, 1, 2 and so on."""
-    figures = [*filter(_is_data, cells)]
-    return figures == [*map(str, range(len(figures)))]
+    return cells == [*map(str, range(len(cells)))]
 
 
 def _stands_out(row: Sequence[str], below: Rows) -> bool:
     """Whether a row of unknown words is unlike the rows under it."""
     cells = [cell.strip() for cell in row]
-    if len(cells) > 1 and all(map(str.isdigit, filter(None, cells))) and _is_numbering(cells):
+    if len(cells) > 1 and _is_numbering([*filter(None, cells)]):
         return True
     columns = [
         (cell, column)

@@ -43,7 +43,7 @@ class Bench:
 
 def tested_runs(workspace: Workspace) -> list[Entry]:
     """One that scored new articles would only repeat the numbers of the run that it came from."""
-    return [run for run in workspace.entries("run") if not run.details["summary"]["scoring"]]
+    return [run for run in workspace.entries("run") if not run.is_scoring]
 
 
 def named_runs(workspace: Workspace) -> dict[str, Entry]:

@@ -49,8 +49,7 @@ def open_saved_run(workspace: Workspace, path: Path) -> Entry:
 def _already_here(workspace: Workspace, id_: str) -> Entry:
     try:
         entry = workspace.find("run", id_)
-        dataset = workspace.find("dataset", entry.details["dataset"])
-        store.load_run(entry, store.load_dataset(dataset))
+        store.load_run_and_dataset(workspace, entry)
         if (entry.folder / store.MODEL).exists():
             store.load_model(entry)
     except UserError as error:
